@@ -1,0 +1,1 @@
+"""A recommender for explicit ratings that says how sure it is, and why."""

@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """The folder of real rating sets, which may not be shipped with the project."""
+    folder = os.environ.get("FUSEREC_DATA")
+    if not folder:
+        pytest.skip("FUSEREC_DATA is unset: it names the folder of real rating sets")
+    return Path(folder)
