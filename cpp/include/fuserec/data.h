@@ -1,0 +1,71 @@
+// What goes in: indices and numbers, in the caller's own units.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "fuserec/export.h"
+
+namespace fuserec {
+
+using Index = std::int32_t;
+
+// A dense row-major matrix.
+template <class T>
+struct Grid {
+  Index rows = 0;
+  Index cols = 0;
+  std::vector<T> values;
+
+  Grid() = default;
+  Grid(Index n_rows, Index n_cols, T fill = T())
+      : rows(n_rows), cols(n_cols), values(static_cast<std::size_t>(n_rows) * n_cols, fill) {}
+
+  T* row(Index r) { return values.data() + static_cast<std::size_t>(r) * cols; }
+  const T* row(Index r) const { return values.data() + static_cast<std::size_t>(r) * cols; }
+  T& operator()(Index r, Index c) { return row(r)[c]; }
+  const T& operator()(Index r, Index c) const { return row(r)[c]; }
+};
+
+using Matrix = Grid<double>;
+
+// Users and items, with the time and the context in which they meet.
+struct Pairs {
+  std::vector<Index> user;
+  std::vector<Index> item;
+  std::vector<double> time;  // Empty, or one per pair in any unit; NaN if missing.
+  Grid<Index> context;       // Empty, or a row of level codes per pair; -1 if missing.
+};
+
+struct Ratings : Pairs {
+  std::vector<double> value;
+};
+
+struct Data {
+  Ratings ratings;
+  // Raised to cover the indices in `ratings`. A user or an item without ratings is known by its features.
+  Index n_users = 0;
+  Index n_items = 0;
+  // Empty, or a row per user and per item, without a constant column; NaN if missing.
+  Matrix user_features;
+  Matrix item_features;
+  // Centre and scale ratings and features, and give the user features a constant too. If false, the objective
+  // takes the numbers as given, with a constant before the item features only.
+  bool standardize = true;
+};
+
+struct Dataset;
+
+// Data that has been checked, sorted and standardised once, to be shared by several fits. Copies are cheap.
+class FUSEREC_API PreparedData {
+ public:
+  PreparedData(const Data& data);  // Implicit, so that fit() takes Data as well.
+  const std::shared_ptr<const Dataset>& dataset() const { return dataset_; }
+
+ private:
+  std::shared_ptr<const Dataset> dataset_;
+};
+
+}  // namespace fuserec

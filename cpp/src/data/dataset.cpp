@@ -1,0 +1,153 @@
+#include "data/dataset.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/limits.h"
+#include "data/ratings.h"
+#include "support/require.h"
+
+namespace fuserec {
+namespace {
+
+constexpr double kOftenRepeated = 0.2;  // The share of ratings that repeat a pair.
+constexpr int kRatingsPerLevel = 3;     // On a discrete scale, values recur at least this often.
+constexpr int kMostRungs = 11;
+constexpr int kMostLevels = 2'500;  // A slider from -10 to 10 in hundredths is a scale too.
+
+Index side_size(Index stated, const std::vector<Index>& indices, const Matrix& features, const char* side) {
+  check_shape(features, side);
+  const Offset largest = *std::max_element(indices.begin(), indices.end());
+  const Offset size = std::max({Offset(stated), largest + 1, Offset(features.rows)});
+  require(size <= limits::kIds, size, " ", side, "s are more than the limit of ", limits::kIds);
+  require(features.cols <= limits::kFeatures, features.cols, " ", side,
+          " features are more than the limit of ", limits::kFeatures);
+  require(features.cols == 0 || features.rows == size, "there are ", size, " ", side, "s but ", features.rows,
+          " rows of their features");
+  return static_cast<Index>(size);
+}
+
+std::vector<Index> count_levels(const Grid<Index>& context) {
+  require(context.cols <= limits::kContextColumns, context.cols,
+          " context columns are more than the limit of ", limits::kContextColumns);
+  std::vector<Index> levels(context.cols, 0);
+  for (Index row = 0; row < context.rows; ++row) {
+    for (Index c = 0; c < context.cols; ++c) levels[c] = std::max(levels[c], context(row, c) + 1);
+  }
+  const Offset total = std::accumulate(levels.begin(), levels.end(), Offset(0));
+  require(total <= limits::kContextLevels, total, " context levels are more than the limit of ",
+          limits::kContextLevels);
+  return levels;
+}
+
+// Takes ratings in canonical order, and leaves each block's together.
+void cut_into_blocks(Dataset& data) {
+  Ratings& ratings = data.ratings;
+  const Index n = data.size();
+  const auto repeats_pair = [&](Index r) {
+    return r > 0 && ratings.item[r] == ratings.item[r - 1] && ratings.user[r] == ratings.user[r - 1];
+  };
+  Index n_repeats = 0;
+  for (Index r = 0; r < n; ++r) n_repeats += repeats_pair(r);
+  data.blocks_follow_context = ratings.context.cols > 0 && n_repeats > kOftenRepeated * n;
+  const auto by_context = [&](Index a, Index b) {
+    return data.blocks_follow_context ? compare_context(ratings, a, b) : 0;
+  };
+  if (n_repeats == 0) {
+    for (Index r = 0; r < n; ++r) {
+      if (r == 0 || ratings.user[r] != ratings.user[r - 1]) data.block_start.push_back(r);
+    }
+  } else {
+    std::vector<Index> occurrence(n, 0), order(n);
+    for (Index r = 0; r < n; ++r) {
+      if (repeats_pair(r) && by_context(r - 1, r) == 0) occurrence[r] = occurrence[r - 1] + 1;
+    }
+    const auto in_earlier_block = [&](Index a, Index b) {
+      if (ratings.user[a] != ratings.user[b]) return ratings.user[a] < ratings.user[b];
+      const int context = by_context(a, b);
+      return context != 0 ? context < 0 : occurrence[a] < occurrence[b];
+    };
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), in_earlier_block);
+    for (Index r = 0; r < n; ++r) {
+      if (r == 0 || in_earlier_block(order[r - 1], order[r])) data.block_start.push_back(r);
+    }
+    ratings = take_rows(ratings, order);
+  }
+  data.block_start.push_back(n);
+}
+
+bool on_discrete_scale(const std::vector<double>& values) {
+  // An even sample is enough: continuous values hardly ever recur in it.
+  const std::size_t step = values.size() / (4 * kRatingsPerLevel * kMostLevels) + 1;
+  std::vector<double> levels;
+  std::size_t sampled = 0;
+  for (std::size_t r = 0; r < values.size(); r += step, ++sampled) {
+    const auto place = std::lower_bound(levels.begin(), levels.end(), values[r]);
+    if (place != levels.end() && *place == values[r]) continue;
+    if (count(levels) == kMostLevels) return false;
+    levels.insert(place, values[r]);
+  }
+  if (kRatingsPerLevel * levels.size() <= sampled) return true;
+  // Too few ratings to recur: they count as discrete if they sit on a short, even ladder.
+  double rung = kInfinity;
+  for (Index k = 1; k < count(levels); ++k) rung = std::min(rung, levels[k] - levels[k - 1]);
+  return std::all_of(levels.begin(), levels.end(), [&](double level) {
+    const double steps = (level - levels.front()) / rung;
+    return steps < kMostRungs && std::abs(steps - std::round(steps)) < 1e-6;
+  });
+}
+
+void standardize_ratings(Dataset& data) {
+  std::vector<double>& values = data.ratings.value;
+  double offset = 0, squares = 0;
+  for (const double value : values) offset += value - data.lowest;
+  data.centre = data.lowest + offset / data.size();
+  for (const double value : values) squares += square(value - data.centre);
+  data.scale = squares > 0 ? std::sqrt(squares / data.size()) : 1;
+  for (double& value : values) value = (value - data.centre) / data.scale;
+}
+
+}  // namespace
+
+Dataset::Dataset(const Data& data) {
+  require(!data.ratings.user.empty() && !data.ratings.item.empty(), "there are no ratings");
+  users.size = side_size(data.n_users, data.ratings.user, data.user_features, "user");
+  items.size = side_size(data.n_items, data.ratings.item, data.item_features, "item");
+  check_ratings(data.ratings, users.size, items.size);
+  context_levels = count_levels(data.ratings.context);
+  const Offset levels = std::accumulate(context_levels.begin(), context_levels.end(), Offset(1));
+  const Offset coefficients =
+      users.size * (data.item_features.cols + levels) + items.size * (data.user_features.cols + levels);
+  require(coefficients <= limits::kCoefficients, "users x item features + items x user features come to ",
+          coefficients, " coefficients, more than the limit of ", limits::kCoefficients);
+
+  ratings = take_rows(data.ratings, canonical_order(data.ratings));
+  cut_into_blocks(*this);
+  index();
+
+  const auto [low, high] = std::minmax_element(ratings.value.begin(), ratings.value.end());
+  lowest = *low;
+  highest = *high;
+  discrete = on_discrete_scale(ratings.value);
+  if (data.standardize) standardize_ratings(*this);
+
+  users.scaling = FeatureScaling(data.user_features, users.rated, data.standardize, data.standardize);
+  items.scaling = FeatureScaling(data.item_features, items.rated, data.standardize, true);
+  users.features = users.scaling.apply(data.user_features, users.size, "user");
+  items.features = items.scaling.apply(data.item_features, items.size, "item");
+}
+
+void Dataset::index() {
+  for (const auto& [side, owner] : {std::pair(&users, &ratings.user), std::pair(&items, &ratings.item)}) {
+    side->ratings = Buckets(side->size, size(), [of = owner](Index r) { return (*of)[r]; });
+    side->rated.clear();
+    for (Index row = 0; row < side->size; ++row) {
+      if (side->ratings.size(row) > 0) side->rated.push_back(row);
+    }
+  }
+}
+
+PreparedData::PreparedData(const Data& data) : dataset_(std::make_shared<const Dataset>(data)) {}
+
+}  // namespace fuserec

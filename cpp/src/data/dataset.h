@@ -1,0 +1,54 @@
+// The data as every stage sees it: checked, standardised, and in an order that does not depend on the
+// input's.
+#pragma once
+
+#include <vector>
+
+#include "data/features.h"
+#include "fuserec/data.h"
+#include "support/buckets.h"
+
+namespace fuserec {
+
+// Users or items.
+struct Side {
+  Index size = 0;  // Rows without ratings included.
+  FeatureScaling scaling;
+  FeatureRows features;
+
+  // Derived by Dataset::index().
+  Buckets ratings;           // The rows of Dataset::ratings that each one has. Users' are consecutive.
+  std::vector<Index> rated;  // Those that have any.
+};
+
+struct Dataset {
+  // value = (rating - centre) / scale. Sorted by user, block and item.
+  Ratings ratings;
+  double centre = 0;
+  double scale = 1;
+  Side users;
+  Side items;
+  std::vector<Index> context_levels;  // Per context column.
+
+  // A block is a run of ratings that one precision matrix covers, so it holds no item twice. It is a whole
+  // user, unless pairs repeat. If they often do, it is a user in one context; if rarely, repeats are set
+  // apart.
+  std::vector<Index> block_start;
+  bool blocks_follow_context = false;
+
+  // The range of the ratings in the caller's units, and whether they take few distinct values within it.
+  double lowest = 0;
+  double highest = 0;
+  bool discrete = false;
+
+  Dataset() = default;
+  explicit Dataset(const Data& data);
+
+  // Fills in the derived members of both sides.
+  void index();
+
+  Index size() const { return count(ratings.value); }
+  Index n_blocks() const { return count(block_start) - 1; }
+};
+
+}  // namespace fuserec

@@ -1,0 +1,57 @@
+#include "data/features.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/require.h"
+
+namespace fuserec {
+
+FeatureScaling::FeatureScaling(const Matrix& raw, const std::vector<Index>& rated_rows, bool standardize,
+                               bool constant)
+    : has_constant(constant), mean(raw.cols, 0.0), centre(raw.cols, 0.0), scale(raw.cols, 1.0) {
+  std::vector<double> seen;
+  for (Index c = 0; c < raw.cols; ++c) {
+    seen.clear();
+    for (const Index row : rated_rows) {
+      if (row < raw.rows && std::isfinite(raw(row, c))) seen.push_back(raw(row, c));
+    }
+    if (seen.empty()) {
+      if (standardize) scale[c] = kInfinity;
+      continue;
+    }
+    const auto [lowest, highest] = std::minmax_element(seen.begin(), seen.end());
+    const double low = *lowest, gap = *highest - low, n = count(seen);
+    double offset = 0, variance = 0;
+    for (const double value : seen) offset += (value - low) / n;
+    mean[c] = low + offset;
+    if (!standardize) continue;
+    centre[c] = mean[c];
+    if (gap == 0) {  // Nothing can be learned about this column, so a new row's value must not count.
+      scale[c] = kInfinity;
+      continue;
+    }
+    for (const double value : seen) variance += square((value - mean[c]) / gap) / n;
+    const bool two_valued = std::all_of(seen.begin(), seen.end(),
+                                        [&, high = *highest](double v) { return v == low || v == high; });
+    scale[c] = two_valued ? gap : gap * std::sqrt(variance);
+  }
+}
+
+FeatureRows FeatureScaling::apply(const Matrix& raw, Index n_rows, const char* side) const {
+  require(raw.rows == 0 || raw.cols == count(centre), side, " features have ", raw.cols,
+          " columns, but the model has ", count(centre));
+  FeatureRows rows{Matrix(n_rows, width(), 1.0), std::vector<std::uint8_t>(n_rows, 0)};
+  for (Index row = 0; row < n_rows; ++row) {
+    double* out = rows.values.row(row) + first_feature();
+    for (Index c = 0; c < count(centre); ++c) {
+      const double value = row < raw.rows ? raw(row, c) : kNaN;
+      require(!std::isinf(value), side, " feature ", c, " is infinite in row ", row);
+      rows.described[row] |= !std::isnan(value);
+      out[c] = ((std::isnan(value) ? mean[c] : value) - centre[c]) / scale[c];
+    }
+  }
+  return rows;
+}
+
+}  // namespace fuserec

@@ -1,0 +1,17 @@
+// Input past these limits is refused. docs/limits.md lists them.
+#pragma once
+
+#include "support/numeric.h"
+
+namespace fuserec::limits {
+
+inline constexpr Offset kRatings = 1'000'000'000;
+inline constexpr Offset kIds = 100'000'000;  // Users, and items.
+inline constexpr Offset kFeatures = 2'000;   // Per side.
+inline constexpr Offset kContextColumns = 100;
+inline constexpr Offset kContextLevels = 1'000;  // Of all columns together.
+inline constexpr Offset kCoefficients = 1'000'000'000;
+inline constexpr int kFactors = 256;
+inline constexpr double kMagnitude = 1e100;  // Of a rating, so that sums of squares stay finite.
+
+}  // namespace fuserec::limits

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <numeric>
+#include <vector>
+
+#include "support/numeric.h"
+
+namespace fuserec {
+
+// Positions 0..n-1 grouped by a key, in their own order within a group (a counting sort).
+struct Buckets {
+  std::vector<Index> start;  // Group g is members[start[g]] .. members[start[g + 1] - 1].
+  std::vector<Index> members;
+
+  Buckets() = default;
+
+  // A position whose key is negative is left out.
+  template <class KeyOf>
+  Buckets(Index n_groups, Index n, KeyOf key_of) : start(n_groups + 1, 0) {
+    for (Index k = 0; k < n; ++k) {
+      if (const Index key = key_of(k); key >= 0) ++start[key + 1];
+    }
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    members.resize(start.back());
+    std::vector<Index> next(start.begin(), start.end() - 1);
+    for (Index k = 0; k < n; ++k) {
+      if (const Index key = key_of(k); key >= 0) members[next[key]++] = k;
+    }
+  }
+
+  Index size(Index group) const { return start[group + 1] - start[group]; }
+  const Index* begin(Index group) const { return members.data() + start[group]; }
+  const Index* end(Index group) const { return members.data() + start[group + 1]; }
+};
+
+}  // namespace fuserec
