@@ -1,0 +1,68 @@
+// Predictions of a FactorModel, in the units of Dataset::ratings.value.
+#pragma once
+
+#include <vector>
+
+#include "data/dataset.h"
+#include "data/extension.h"
+#include "factors/factor_model.h"
+#include "support/execution.h"
+
+namespace fuserec {
+
+// Parts that add up to a prediction.
+struct FactorTerms {
+  double level = 0;  // The prediction for an average user and an average item.
+  double user_offset = 0;
+  double item_offset = 0;
+  std::vector<double> item_features;  // The user's liking of each column of the items' FeatureRows.
+  std::vector<double> user_features;  // The item's appeal to each column of the users' FeatureRows.
+  std::vector<double> context;        // Per context column.
+  double taste = 0;
+  double same_pair = 0;  // What the user's other ratings of this very item add, where pairs repeat.
+};
+
+// Users and items are rows of the Dataset or, past those, of the Extension. `context` is a level per context
+// column, or null. The arguments of the constructor must outlive it. Const methods are thread-safe.
+class FactorPredictor {
+ public:
+  FactorPredictor(const FactorModel& model, const Dataset& data, const Extension& extension,
+                  Execution& execution);
+
+  struct Moments {
+    double mean;
+    double variance;  // Of noise and parameters together.
+  };
+  Moments predict(Index user, Index item, const Index* context) const;
+  double mean(Index user, Index item, const Index* context) const;
+  double variance(Index user, Index item, const Index* context) const;
+  FactorTerms terms(Index user, Index item, const Index* context) const;
+
+  // Their product is the standard deviation of the noise.
+  double user_noise_scale(Index user) const;
+  double item_noise_scale(Index item) const;
+
+  // Leave-one-out, for each row of Extension::history.
+  double history_residual(Index row) const { return history_residual_[row]; }
+  double history_sd(Index row) const { return history_sd_[row]; }
+
+  // mean() = link(user_vector . item_vector), and link() rises. The one exception is FactorTerms::same_pair,
+  // which the vectors leave out: it is zero unless the user has rated the item.
+  Index width() const;
+  void user_vector(Index user, const Index* context, float* out) const;
+  void item_vector(Index item, const Index* context, float* out) const;
+  double link(double score) const;
+
+  // user_embedding . item_embedding reconstructs who rated what (1 or 0), history included. Entries come in
+  // order of falling importance, so the first k give a reconstruction of rank k. Zero without ratings.
+  Index embedding_width() const { return model_.users.embedding.cols; }
+  void user_embedding(Index user, float* out) const;
+  void item_embedding(Index item, float* out) const;
+
+ private:
+  const FactorModel& model_;
+  std::vector<float> history_residual_;
+  std::vector<float> history_sd_;
+};
+
+}  // namespace fuserec
