@@ -1,0 +1,103 @@
+"""A table of users' or items' raw features, matched to ids."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fuserec.tables.columns import USUAL_NAMES, find_column, list_names, require_column
+from fuserec.tables.frames import as_frame, with_named_index
+from fuserec.tables.ids import IdIndex
+
+
+@dataclass(frozen=True)
+class FeatureTable:
+    """One row per id, sorted by id."""
+
+    ids: NDArray[Any]
+    frame: pd.DataFrame
+    labels: NDArray[Any] | None
+    side: str = "item"
+    by_position: bool = False  # the table named no ids, so row k is id k
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def rows_for(self, index: IdIndex) -> NDArray[np.intp]:
+        """The row of each of the index's ids, or -1 if it has none."""
+        positions = index.lookup(self.ids)
+        known = np.flatnonzero(positions >= 0)
+        rows = np.full(len(index), -1, dtype=np.intp)
+        rows[positions[known]] = known
+        return rows
+
+    def matched_rows(self, rated: IdIndex) -> NDArray[np.intp]:
+        """`rows_for` the ids of the ratings, refusing a table that cannot be about them."""
+        rows = self.rows_for(rated)
+        absent = np.flatnonzero(rows < 0)
+        examples = list_names(rated.take(absent[:3]))
+        if self.by_position and len(absent):
+            raise ValueError(
+                f"the {self.side} features have no id column among {list_names(self.frame.columns)}, and "
+                f"their {len(self)} rows, counted from 0, leave out rated {self.side}s such as {examples}: "
+                f"put the ids in a column called {self.side!r}, or in the index"
+            )
+        if len(absent) == len(rows):
+            raise ValueError(
+                f"no id of the {self.side} features matches the ratings: the features have "
+                f"{list_names(self.ids[:3]) if len(self) else 'no rows'}, the ratings have {examples}"
+            )
+        return rows
+
+
+def prepare_features(table: Any, id_name: Any, side: str, label_col: Any = None) -> FeatureTable:
+    """Separates ids, labels and features. `id_name` is the ratings' column for `side`, "user" or "item"."""
+    if hasattr(table, "toarray"):
+        table = table.toarray()
+    frame = with_named_index(given := as_frame(table))
+    id_column = find_id_column(frame.columns, id_name, side)
+    if id_column is None:
+        frame, ids = given, given.index.to_series(index=pd.RangeIndex(len(given)))
+    else:
+        frame, ids = (frame if id_column not in given.columns else given), frame[id_column]
+    if label_col is not None:
+        label = require_column(frame.columns, "label", label_col)
+    else:
+        label = find_column(frame.columns.drop(id_column, errors="ignore"), *USUAL_NAMES["label"])
+    features = frame.loc[:, ~frame.columns.isin([id_column, label])]
+
+    index, codes = IdIndex.encode(ids, f"id of the {side} features")
+    rows = np.unique(codes, return_index=True)[1]
+    if len(rows) < len(codes):
+        _refuse_conflicts(features, ids, rows[codes], side)
+    return FeatureTable(
+        ids=index.take(np.arange(len(index))).to_numpy(),
+        frame=features.take(rows).reset_index(drop=True),
+        labels=None if label is None else frame[label].to_numpy(dtype=object, na_value=None)[rows],
+        side=side,
+        by_position=id_column is None and _is_default(given.index),
+    )
+
+
+def find_id_column(present: Any, id_name: Any, side: str) -> Any:
+    """The column of a feature table that holds the ids, or None."""
+    named = id_name if isinstance(id_name, str) else None  # a column's number means nothing in another table
+    usual = USUAL_NAMES[side]
+    explicit = [name for name in usual if name == side or name.endswith("id")]
+    return find_column(present, named, *explicit, "id", *usual)
+
+
+def _is_default(index: pd.Index) -> bool:
+    return isinstance(index, pd.RangeIndex) and index.name is None and index.start == 0
+
+
+def _refuse_conflicts(features: pd.DataFrame, ids: pd.Series, first: NDArray[np.intp], side: str) -> None:
+    repeats = np.flatnonzero(first != np.arange(len(first)))
+    later, earlier = (features.take(rows).map(str).to_numpy() for rows in (repeats, first[repeats]))
+    for row, column in np.argwhere(later != earlier)[:1]:
+        raise ValueError(
+            f"the {side} features list the id {str(ids.iloc[repeats[row]])!r} more than once, with different "
+            f"values of {features.columns[column]!r}"
+        )

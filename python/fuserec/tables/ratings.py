@@ -1,0 +1,91 @@
+"""Ratings, checked and coded."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fuserec.tables.cells import distinct_texts, spread, to_numbers
+from fuserec.tables.columns import Columns
+from fuserec.tables.ids import IdIndex
+from fuserec.tables.layouts import long_table
+from fuserec.tables.repeats import merge_repeats
+from fuserec.tables.times import to_seconds
+
+MAX_RATINGS = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class RatingTable:
+    """Ratings sorted by user, item and context. Every id has a rating, and every cell has only one."""
+
+    users: IdIndex
+    items: IdIndex
+    user: NDArray[np.int32]
+    item: NDArray[np.int32]
+    rating: NDArray[np.float64]
+    time: NDArray[np.float64] | None
+    context: pd.DataFrame | None
+    columns: Columns
+    n_skipped: int  # rows without a rating
+    n_merged: int  # rows that repeated another's user, item and context
+
+    def __len__(self) -> int:
+        return len(self.rating)
+
+
+def prepare_ratings(ratings: Any, y: Any = None, columns: Columns | None = None) -> RatingTable:
+    """Checks and codes a table of ratings, pairs with `y`, or a sparse or dense matrix of users by items."""
+    frame, columns = long_table(ratings, y, columns or Columns())
+    if len(frame) > MAX_RATINGS:
+        raise ValueError(f"{len(frame):,} ratings are more than the limit of {MAX_RATINGS:,}")
+    rating = to_numbers(frame[columns.rating], f"the rating column {columns.rating!r}")
+    rated = ~np.isnan(rating)
+    n_rated = int(np.count_nonzero(rated))
+    if n_rated == 0:
+        raise ValueError(f"the rating column {columns.rating!r} is empty: no row has a rating")
+
+    def column(name: Any) -> pd.Series:
+        return frame[name] if n_rated == len(frame) else frame[name][rated]
+
+    users, user = IdIndex.encode(column(columns.user), "user id")
+    items, item = IdIndex.encode(column(columns.item), "item id")
+    time = None
+    if columns.time is not None:
+        time = to_seconds(column(columns.time), f"the time column {columns.time!r}")
+    context = {name: column(name) for name in columns.context}
+
+    cell = cell_numbers(user, item, list(context.values()))
+    rows, rating = merge_repeats(cell, rating if n_rated == len(frame) else rating[rated], time)
+    del cell
+    kept_context = {name: values.array.take(rows) for name, values in context.items()}
+    return RatingTable(
+        users=users,
+        items=items,
+        user=user[rows],
+        item=item[rows],
+        rating=rating,
+        time=None if time is None else time[rows],
+        context=pd.DataFrame(kept_context) if context else None,
+        columns=columns,
+        n_skipped=len(frame) - n_rated,
+        n_merged=n_rated - len(rows),
+    )
+
+
+def cell_numbers(
+    user: NDArray[np.int32], item: NDArray[np.int32], context: list[pd.Series]
+) -> NDArray[np.int64]:
+    """A number per row that orders rows by user, item and context, and is equal where these are."""
+    cell = user.astype(np.int64)
+    cell *= int(item.max()) + 1
+    cell += item
+    for column in context:
+        codes, texts = distinct_texts(column)
+        levels, rank = np.unique(spread(texts.to_numpy(), np.arange(-1, len(texts)), ""), return_inverse=True)
+        if (int(cell.max()) + 1) * len(levels) >= 2**63:
+            cell = np.unique(cell, return_inverse=True)[1]
+        cell = cell * len(levels) + rank[codes + 1]
+    return cell
