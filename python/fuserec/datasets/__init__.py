@@ -1,0 +1,7 @@
+"""MovieLens, and simulated ratings with their truth."""
+
+from fuserec.datasets.movielens import load_movielens
+from fuserec.datasets.simulation import Simulation, make_planted, make_simulation
+from fuserec.files.movielens import MovieLens
+
+__all__ = ["MovieLens", "Simulation", "load_movielens", "make_planted", "make_simulation"]
