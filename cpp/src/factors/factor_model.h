@@ -12,30 +12,34 @@
 
 namespace fuserec {
 
-// Users or items. Every grid but the embedding has a column per entry of a row's vector.
+// Users or items. Unless noted, a grid has a column, and a vector an entry, per entry of a row's vector.
 struct FactorSide {
-  std::vector<Index> traits;          // The columns of this side's FeatureRows that the other side weighs.
-  std::vector<float> feature_centre;  // Per column of FeatureRows: covariate = (value - centre) * gain.
-  std::vector<float> feature_gain;
+  std::vector<Index> traits;  // The features, counted without the constant, that the other side weighs.
+  // Per feature: covariate = (value - centre) * gain.
+  std::vector<double> feature_centre;
+  std::vector<double> feature_gain;
 
   // Per row.
   Grid<float> mean;
   Grid<float> variance;
-  std::vector<float> noise_scale;  // Multiplies the noise variance.
   Grid<float> embedding;           // A user's times an item's reconstructs whether the pair is rated.
+  std::vector<float> noise_scale;  // Multiplies the noise variance.
+  std::vector<Index> degree;       // The number of distinct pairs.
 
-  // The prior of a row with ratings, regressed on [1, features, log count, embedding].
-  std::vector<float> history_centre;  // Of the log count and the embedding, as feature_centre.
+  // The prior of a row with ratings, regressed on [1, features, log degree, embedding].
+  Index least_degree = 1;
+  std::vector<float> history_centre;  // Per covariate after the features, as feature_centre.
   std::vector<float> history_gain;
   Grid<float> weights;
-  Grid<float> weight_prior;  // The prior variance of each weight.
   std::vector<float> prior_variance;
 
-  // The prior of a row without ratings, regressed on [1, features]. Without features it is the first row of
-  // the weights, with the wider variance.
+  // The prior of a row without ratings, regressed on [1, features], and of one without features either.
   Grid<float> cold_weights;
   std::vector<float> cold_variance;
+  std::vector<float> unknown_mean;
   std::vector<float> unknown_variance;
+
+  std::vector<float> design_square;  // The mean square of what each entry is multiplied by.
 };
 
 // How a latent value becomes a rating.
@@ -63,10 +67,8 @@ struct FactorModel {
   int rank = 0;
   FactorSide users;
   FactorSide items;
-  std::vector<float> singular_values;  // Of the embedding.
   RatingScale scale;
-  float noise = 1;             // Latent noise variance = noise * the user's scale * the item's.
-  float typical_variance = 1;  // Of a latent value around its prediction.
+  float noise = 1;  // Latent noise variance = noise * the user's scale * the item's.
   std::vector<EffectTable> effects;
 
   // Per rating of the Dataset, in its order and units: the leave-one-out residual, and its standard

@@ -5,7 +5,8 @@
 
 #include "data/dataset.h"
 #include "data/extension.h"
-#include "factors/factor_model.h"
+#include "factors/factor_rows.h"
+#include "factors/rating_scale.h"
 #include "support/execution.h"
 
 namespace fuserec {
@@ -29,10 +30,8 @@ class FactorPredictor {
   FactorPredictor(const FactorModel& model, const Dataset& data, const Extension& extension,
                   Execution& execution);
 
-  struct Moments {
-    double mean;
-    double variance;  // Of noise and parameters together.
-  };
+  // The variance is that of noise and parameters together.
+  using Moments = fuserec::Moments;
   Moments predict(Index user, Index item, const Index* context) const;
   double mean(Index user, Index item, const Index* context) const;
   double variance(Index user, Index item, const Index* context) const;
@@ -60,7 +59,20 @@ class FactorPredictor {
   void item_embedding(Index item, float* out) const;
 
  private:
+  RowState fold_in_user(Index user, const Ratings& history, Index begin, Index end);
+  void fold_in_users(const Extension& extension, Execution& execution);
+  void fold_in_items(const Ratings& history, Execution& execution);
+
+  Moments latent(Index user, Index item, const RowView& u, const RowView& v, const Index* context) const;
+  float sharpness(const FactorSide& side, const RowView& row) const;
+  double link(double latent_mean, const RowView& u, const RowView& v) const;
+
   const FactorModel& model_;
+  const Dataset& data_;
+  FactorRows users_;
+  FactorRows items_;
+  float link_centre_ = 0;
+  float link_variance_ = 0;  // 0 on a continuous scale.
   std::vector<float> history_residual_;
   std::vector<float> history_sd_;
 };

@@ -1,0 +1,77 @@
+// A new id is not like a known one with a single rating, which is mostly an obscure one. It is like the id of
+// a rating drawn at random. So rows count here in proportion to their degree, and only features are used.
+#include <algorithm>
+
+#include "factors/row_prior.h"
+
+namespace fuserec {
+namespace {
+
+constexpr int kRounds = 4;
+constexpr int kIterations = 4;
+constexpr Index kRowsPerChunk = 256;
+
+// The weighted mean square of the rows' vectors around center(row), their uncertainty included.
+template <class Centre>
+std::vector<float> scatter_around(const Side& data, const FactorSide& side, const std::vector<float>& share,
+                                  Centre centre) {
+  std::vector<double> total(side.mean.cols);
+  for (const Index row : data.rated) {
+    const float* expected = centre(row);
+    for (Index t = 0; t < side.mean.cols; ++t) {
+      total[t] += share[row] * (square(side.mean(row, t) - expected[t]) + side.variance(row, t) + 1e-10f);
+    }
+  }
+  return {total.begin(), total.end()};
+}
+
+void regress_on_features(const Side& data, const std::vector<float>& share, FactorSide& side,
+                         Execution& execution) {
+  const Index size = side.mean.cols, n_covariates = 1 + count(side.feature_gain);
+  Panel covariates(data.size, n_covariates);
+  execution.for_each(count(data.rated), kRowsPerChunk, [&](Index k, int) {
+    write_cold_covariates(side, features_of(data.features, side, data.rated[k]),
+                          covariates.row(data.rated[k]));
+  });
+  Regression regression(std::move(covariates), {1, n_covariates}, side.unknown_variance, execution);
+  const float effective_rows = 1 / dot(share.data(), share.data(), data.size);
+  Panel fitted(data.size, size + 1), slope = fitted, precision = fitted;
+  side.cold_variance = side.unknown_variance;
+  for (int round = 0; round < kRounds; ++round) {
+    execution.for_each(data.size, kRowsPerChunk, [&](Index row, int) {
+      for (Index t = 0; t < size; ++t) {
+        precision(row, t) = effective_rows * share[row] / side.cold_variance[t];
+        slope(row, t) = precision(row, t) * (side.mean(row, t) - fitted(row, t));
+      }
+    });
+    regression.weigh(precision, execution);
+    regression.improve(slope, precision, kIterations, execution);
+    regression.learn_prior(side.unknown_variance);
+    fitted = product(regression.covariates(), regression.weights(), execution);
+    side.cold_variance = scatter_around(data, side, share, [&](Index row) { return fitted.row(row); });
+  }
+  side.cold_weights = regression.weights().to_grid(size);
+}
+
+}  // namespace
+
+void fit_cold_prior(const Side& data, FactorSide& side, Execution& execution) {
+  const double n_edges = std::accumulate(side.degree.begin(), side.degree.end(), 0.0);
+  std::vector<float> share(data.size);
+  std::vector<double> mean(side.mean.cols);
+  for (const Index row : data.rated) {
+    share[row] = float(side.degree[row] / n_edges);
+    for (Index t = 0; t < side.mean.cols; ++t) mean[t] += share[row] * side.mean(row, t);
+  }
+  side.unknown_mean.assign(mean.begin(), mean.end());
+  side.unknown_variance = scatter_around(data, side, share, [&](Index) { return side.unknown_mean.data(); });
+  if (!side.feature_gain.empty()) regress_on_features(data, share, side, execution);
+
+  execution.for_each(data.size, kRowsPerChunk, [&](Index row, int) {
+    if (side.degree[row] > 0) return;
+    const std::vector<float>& variance = cold_prior(side, data.features, row, side.mean.row(row));
+    std::copy(variance.begin(), variance.end(), side.variance.row(row));
+  });
+}
+
+}  // namespace fuserec

@@ -1,0 +1,46 @@
+// The users, or the items, as a prediction sees them: the model's rows, with new and changed ones laid over.
+#pragma once
+
+#include <vector>
+
+#include "factors/covariates.h"
+
+namespace fuserec {
+
+struct RowView {
+  const float* mean;
+  const float* variance;
+  const float* embedding;
+  const double* features;
+  float noise_scale;
+};
+
+struct RowState {
+  std::vector<float> mean, variance, embedding;
+  float noise_scale = 1;
+};
+
+class FactorRows {
+ public:
+  // The added rows start from their features alone.
+  FactorRows(const FactorSide& side, const Side& data, const FeatureRows& added);
+
+  const FactorSide& side() const { return side_; }
+  Index degree(Index row) const { return row < data_.size ? side_.degree[row] : 0; }
+  RowView operator[](Index row) const;
+
+  // Once only. `rows` rise.
+  void replace(std::vector<Index> rows, std::vector<RowState> states);
+
+ private:
+  const FactorSide& side_;
+  const Side& data_;
+  const FeatureRows& added_;
+  Grid<float> added_mean_;
+  std::vector<const float*> added_variance_;
+  std::vector<float> no_embedding_;
+  std::vector<Index> replaced_;
+  std::vector<RowState> replacements_;
+};
+
+}  // namespace fuserec

@@ -1,0 +1,133 @@
+#include "factors/row_fit.h"
+
+#include <numeric>
+
+#include "factors/observations.h"
+
+namespace fuserec {
+namespace {
+
+constexpr int kPasses = 3;
+
+class RowSolver {
+ public:
+  RowSolver(const FactorModel& model, const FactorSide& side, const FactorSide& other_side,
+            const RowView& prior, const std::vector<RowRating>& ratings)
+      : model_(model),
+        side_(side),
+        prior_(prior),
+        ratings_(ratings),
+        size_(side.mean.cols),
+        other_size_(other_side.mean.cols),
+        design_(count(ratings), std::max(size_, other_size_) + 1),
+        other_variance_(design_),
+        own_(kParts, design_.width()),
+        edges_(ratings.size()),
+        cavities_(ratings.size()),
+        positions_(ratings.size()),
+        noise_scale_(prior.noise_scale) {
+    std::iota(positions_.begin(), positions_.end(), 0);
+    std::copy_n(prior.mean, size_, own_.row(kMean));
+    for (const Index k : positions_) {
+      const RowView& other = ratings[k].other;
+      write_design(other_side, model.rank, other.mean, other.features, design_.row(k));
+      std::copy_n(other.variance, other_size_, other_variance_.row(k));
+    }
+  }
+
+  RowFit run(float noise_strength) {
+    for (int pass = 0; pass < kPasses; ++pass) {
+      hear_other_side();
+      if (pass == 0) guess_cavities();
+      const NoiseEvidence evidence = match_ratings();
+      if (pass > 0) noise_scale_ = evidence.next_scale(noise_scale_, noise_strength);
+      update();
+    }
+    RowFit fit{{{own_.row(kMean), own_.row(kMean) + size_},
+                {own_.row(kVariance), own_.row(kVariance) + size_},
+                {},
+                noise_scale_},
+               {}};
+    for (const Index k : positions_) {
+      fit.left_out.push_back({cavities_[k].mean + ratings_[k].effect,
+                              cavities_[k].variance + ratings_[k].effect_variance + noise(k)});
+    }
+    return fit;
+  }
+
+ private:
+  enum Part { kMean, kVariance, kStep, kDesign, kSquares, kParts };
+
+  float noise(Index k) const { return model_.noise * noise_scale_ * ratings_[k].other.noise_scale; }
+
+  void hear_other_side() {
+    float *design = own_.row(kDesign), *squares = own_.row(kSquares);
+    write_design(side_, model_.rank, own_.row(kMean), prior_.features, design);
+    std::transform(design, design + other_size_, squares, square<float>);
+    const Index factors_end = 1 + model_.rank;
+    for (const Index k : positions_) {
+      const float* other = ratings_[k].other.mean;
+      edges_[k].shift = other[0] + dot(other + factors_end, design + factors_end, other_size_ - factors_end);
+      edges_[k].spread = dot(other_variance_.row(k), squares, other_size_);
+    }
+  }
+
+  void guess_cavities() {
+    const float doubt = dot(prior_.variance, side_.design_square.data(), size_);
+    for (const Index k : positions_) {
+      cavities_[k] = {edges_[k].shift + dot(design_.row(k), prior_.mean, size_), edges_[k].spread + doubt, 0};
+    }
+  }
+
+  NoiseEvidence match_ratings() {
+    NoiseEvidence evidence;
+    CutSlopes unused;
+    RatingBatch batch;
+    for (Index begin = 0; begin < count(ratings_); begin += RatingBatch::kCapacity) {
+      batch.size = std::min(RatingBatch::kCapacity, count(ratings_) - begin);
+      for (Index q = 0, k = begin; q < batch.size; ++q, ++k) {
+        batch.code[q] = ratings_[k].code;
+        batch.mean[q] = cavities_[k].mean + ratings_[k].effect;
+        batch.variance[q] = cavities_[k].variance + ratings_[k].effect_variance;
+        batch.noise[q] = noise(k);
+      }
+      match_moments(model_.scale, batch, unused);
+      for (Index q = 0, k = begin; q < batch.size; ++q, ++k) {
+        edges_[k].target = batch.target[q] - ratings_[k].effect;
+        edges_[k].noise = batch.target_noise[q] + ratings_[k].effect_variance + cavities_[k].product_variance;
+        evidence += {batch.surprise[q], batch.expected[q]};
+      }
+    }
+    return evidence;
+  }
+
+  void update() {
+    std::vector<Correction> none(ratings_.size() * whole_lines(1 + model_.rank));
+    update_row(RowLayout{model_.rank, size_, &design_, &other_variance_, edges_.data(), none.data(),
+                         cavities_.data(), 0},
+               Row{count(ratings_), positions_.data(), positions_.data(), prior_.mean, prior_.variance,
+                   own_.row(kMean), own_.row(kStep), own_.row(kVariance)},
+               scratch_);
+  }
+
+  const FactorModel& model_;
+  const FactorSide& side_;
+  const RowView& prior_;
+  const std::vector<RowRating>& ratings_;
+  const Index size_, other_size_;
+  Panel design_, other_variance_, own_;
+  std::vector<Edge> edges_;
+  std::vector<Cavity> cavities_;
+  std::vector<Index> positions_;
+  float noise_scale_;
+  RowScratch scratch_;
+};
+
+}  // namespace
+
+RowFit fit_row(const FactorModel& model, const FactorSide& side, const FactorSide& other_side,
+               const RowView& prior, const std::vector<RowRating>& ratings, float noise_strength) {
+  return RowSolver(model, side, other_side, prior, ratings).run(noise_strength);
+}
+
+}  // namespace fuserec
