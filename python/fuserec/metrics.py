@@ -104,7 +104,7 @@ def _errors_and_spread(
 
 def _hits(
     recommendations: Any, test: Any, k: int, threshold: float, columns: Columns | None
-) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+) -> tuple[NDArray[np.intp], NDArray[np.integer], NDArray[np.intp]]:
     """The user and the place (from 0) of each liked item in a top k, and each user's count of liked items."""
     if k < 1:
         raise ValueError(f"k must be at least 1, not {k}")

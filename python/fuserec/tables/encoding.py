@@ -72,6 +72,7 @@ class FeatureEncoder:
         self._sources = sources
         self.names = [name for source in sources for name in source.names]
         self.sources = [source.name for source in sources for _ in source.names]
+        self.dropped = [source.name for source in sources if not source.names]  # columns that carry nothing
 
     @classmethod
     def fit(cls, frame: pd.DataFrame) -> Self:

@@ -1,0 +1,109 @@
+"""Ratings, features and pairs from users' files.
+
+Each reader takes CSV or other delimited text, Parquet or xlsx, plain or packed, and MovieLens's own files.
+Ids in text files and sheets stay text. Errors name the file, and count rows as a spreadsheet does.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fuserec.files.containers import is_release, open_table
+from fuserec.files.header import Layout
+from fuserec.files.movielens import read_release
+from fuserec.files.numbers import type_columns
+from fuserec.tables import Columns
+from fuserec.tables.cells import refuse_cells, to_numbers
+from fuserec.tables.columns import find_column, list_names
+from fuserec.tables.features import find_id_column
+from fuserec.tables.frames import first_row
+
+
+def read_ratings(path: str | os.PathLike[str], columns: Columns | None = None) -> pd.DataFrame:
+    """Reads ratings from a file, or from a MovieLens folder or zip. `columns` gives unusual names.
+
+    A file without a header has the columns user, item, rating and, perhaps, timestamp.
+    """
+    path, layout = Path(path).expanduser(), Layout(columns or Columns(), n_ids=2)
+    if is_release(path):
+        return read_release(path).ratings
+    with _naming(path):
+        frame, ids = _read(path, layout)
+        if len(frame) == 0:
+            raise ValueError("the file has a header, but no ratings")
+        rating = find_column(frame.columns, *layout.names_for("rating"))
+        if rating is not None:
+            frame[rating] = to_numbers(frame[rating], f"the rating column {rating!r}")
+            _refuse_missing(frame, ids, frame[rating].notna())
+    return frame.reset_index(drop=True)
+
+
+def read_table(path: str | os.PathLike[str], columns: Columns | None = None) -> pd.DataFrame:
+    """Reads (user, item) pairs and whatever stands beside them. Without a header, the ids come first."""
+    return _read_checked(Path(path).expanduser(), Layout(columns or Columns(), n_ids=2))
+
+
+def read_features(path: str | os.PathLike[str], columns: Columns | None = None) -> pd.DataFrame:
+    """Reads users' or items' features. The id stays a column. Without a header, it comes first."""
+    return _read_checked(Path(path).expanduser(), Layout(columns or Columns(), n_ids=1))
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _read_checked(path: Path, layout: Layout) -> pd.DataFrame:
+    with _naming(path):
+        frame, ids = _read(path, layout)
+        if len(ids) == layout.n_ids:
+            _refuse_missing(frame, ids, True)
+    return frame.reset_index(drop=True)
+
+
+def _read(path: Path, layout: Layout) -> tuple[pd.DataFrame, list[Any]]:
+    """The typed table, indexed by row number, and the id columns that were found."""
+    frame, separator = open_table(path, layout)
+    if frame.columns.has_duplicates:
+        raise ValueError(f"the header repeats {list_names(frame.columns[frame.columns.duplicated()])}")
+    ids = _id_columns(frame.columns, layout)
+    if separator is None:
+        return frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), ids
+    for name in ids:
+        rounded = frame[name].str.contains("+", regex=False)
+        if rounded.any():
+            rounded &= frame[name].str.fullmatch(r"\d[.,]\d+[eE]\+\d\d")
+            problem = "a spreadsheet has rounded: export the ids as text"
+            refuse_cells(frame[name], rounded.to_numpy(), f"the id column {name!r}", problem)
+    if layout.n_ids == 1 and ids and frame[ids[0]].tail(1).str.lower().isin(["total", "totals"]).any():
+        frame = frame.iloc[:-1]
+    verbatim = {*ids, find_column(frame.columns, *layout.names_for("label"))}
+    if len(ids) < layout.n_ids:  # the estimator may yet be told their names, and they usually come first
+        verbatim |= set(frame.columns[: layout.n_ids])
+    others = {name: frame[name] for name in frame.columns if name not in verbatim}
+    typed = type_columns(others, separator, with_units=layout.n_ids == 1)
+    texts = {name: frame[name].mask(frame[name] == "") for name in frame.columns if name in verbatim}
+    return pd.DataFrame(texts | typed, columns=frame.columns, copy=False), ids
+
+
+def _id_columns(present: pd.Index, layout: Layout) -> list[Any]:
+    sides = ("user", "item")
+    if layout.n_ids == 1:
+        found = [find_id_column(present, getattr(layout.columns, side), side) for side in sides]
+    else:
+        found = [find_column(present, *layout.names_for(side)) for side in sides]
+    return [name for name in dict.fromkeys(found) if name is not None]
+
+
+def _refuse_missing(frame: pd.DataFrame, ids: list[Any], needed: Any) -> None:
+    for name in ids:
+        missing = frame[name].isna() & needed
+        if missing.any():
+            raise ValueError(f"the id column {name!r} is empty in {first_row(frame[name], missing)}")
