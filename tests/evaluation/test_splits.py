@@ -1,5 +1,6 @@
 from functools import partial
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -109,3 +110,24 @@ def test_cross_validate_equals_scikit_learn(ratings):
         np.testing.assert_allclose(scores.rmse, expected)
     assert scores.n_test.sum() == len(ratings)
     assert scores.coverage.mean() == pytest.approx(0.9, abs=0.04)
+
+
+def test_folds_run_on_dask_workers(ratings):
+    distributed = pytest.importorskip("distributed")
+
+    class Offset(BaseEstimator):  # local, so that it is sent by value
+        def fit(self, ratings):
+            self.mean_ = ratings.rating.mean()
+
+        def predict(self, pairs):
+            return self.mean_ + pairs.item / 100
+
+    with (
+        distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        distributed.Client(cluster) as client,
+        distributed.get_task_stream(client) as tasks,
+        joblib.parallel_config(backend="dask"),
+    ):
+        remote = ms.cross_validate(Offset(), ratings, cv=3, n_jobs=2)
+    assert tasks.data
+    assert remote.rmse.equals(ms.cross_validate(Offset(), ratings, cv=3).rmse)

@@ -49,7 +49,7 @@ def test_numbers_stay_as_they_are():
         {
             "a": [1.5, NAN],
             "constant": [2, 2],
-            "text": ["0.1", "n/a"],
+            "text": ["0.1", "#DIV/0!"],
             "flag": [True, None],
             "said": ["TRUE", "false"],
             "empty": [None, None],

@@ -97,4 +97,4 @@ def _gunzip(data: bytes) -> bytes:
 
 def _refuse_too_large(size: int) -> None:
     if size > MAX_BYTES:
-        raise ValueError(f"the file holds over {MAX_BYTES:,} bytes, which is the limit: use Parquet")
+        raise ValueError(f"the file holds over {MAX_BYTES:,} bytes, which is the limit: load it yourself")

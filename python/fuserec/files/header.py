@@ -12,6 +12,7 @@ from fuserec.tables import Columns
 from fuserec.tables.columns import USUAL_NAMES, plain_name
 
 _TOP_ROWS = 100  # the header is among these
+_PADDING = " \t\r\n\0\u00a0\u3000\ufeff"
 _ORDER = ("user", "item", "rating", "timestamp")  # of a file without a header
 _is_number = re.compile(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?").fullmatch
 
@@ -41,13 +42,15 @@ class Layout:
 
 def find_table(grid: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """The named columns and the rows that are not empty, indexed by their row numbers in the file."""
-    grid = grid.apply(lambda column: column.str.strip()).set_axis(pd.RangeIndex(1, len(grid) + 1))
+    grid = grid.apply(lambda column: column.str.strip(_PADDING)).set_axis(pd.RangeIndex(1, len(grid) + 1))
     filled = (grid != "").to_numpy()
     if not filled.any():
         raise ValueError("the file is empty")
     rows, columns = filled.any(axis=1), filled.any(axis=0)
     if not (rows.all() and columns.all()):
         grid = grid.loc[rows, columns]
+    if len(grid) > 1 and "".join(grid.iloc[-1]) == "```":  # pasted with its code fence
+        grid = grid.iloc[:-1]
     top = grid.head(_TOP_ROWS).to_numpy(dtype=object)
     start = _first_row(top, layout)
     if layout.is_header(list(top[start])) or not _is_data(top[start:], layout):

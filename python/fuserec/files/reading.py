@@ -77,13 +77,7 @@ def _read(path: Path, layout: Layout) -> tuple[pd.DataFrame, list[Any]]:
     if separator is None:
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), ids
     for name in ids:
-        rounded = frame[name].str.contains("+", regex=False)
-        if rounded.any():
-            rounded &= frame[name].str.fullmatch(r"\d[.,]\d+[eE]\+\d\d")
-            problem = "a spreadsheet has rounded: export the ids as text"
-            refuse_cells(frame[name], rounded.to_numpy(), f"the id column {name!r}", problem)
-    if layout.n_ids == 1 and ids and frame[ids[0]].tail(1).str.lower().isin(["total", "totals"]).any():
-        frame = frame.iloc[:-1]
+        _refuse_spreadsheet_marks(frame[name])
     verbatim = {*ids, find_column(frame.columns, *layout.names_for("label"))}
     if len(ids) < layout.n_ids:  # the estimator may yet be told their names, and they usually come first
         verbatim |= set(frame.columns[: layout.n_ids])
@@ -100,6 +94,19 @@ def _id_columns(present: pd.Index, layout: Layout) -> list[Any]:
     else:
         found = [find_column(present, *layout.names_for(side)) for side in sides]
     return [name for name in dict.fromkeys(found) if name is not None]
+
+
+def _refuse_spreadsheet_marks(ids: pd.Series) -> None:
+    what = f"the id column {ids.name!r}"
+    signed = ids[ids.str.contains("+", regex=False)]
+    rounded = signed.str.fullmatch(r"\d[.,]\d+[eE]\+\d\d").to_numpy()
+    refuse_cells(signed, rounded, what, "a spreadsheet has rounded: export the ids as text")
+    last = ids.tail(1)
+    is_total = last.str.fullmatch(r"(?i)(grand )?totals?:?").to_numpy()
+    if is_total.any() and ids.isin(last).sum() == 1:
+        refuse_cells(
+            last, is_total, what, "looks like a row of totals: remove it, or move it up if it is data"
+        )
 
 
 def _refuse_missing(frame: pd.DataFrame, ids: list[Any], needed: Any) -> None:

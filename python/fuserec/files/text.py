@@ -17,7 +17,7 @@ def decode(data: bytes) -> str:
 
 
 def _doubt(reading: Any) -> tuple[bool, float, int]:
-    # Valid UTF-8 is hardly ever an accident. The library's own ranking, made for prose, misreads short tables.
+    # Valid UTF-8 is hardly ever an accident. The library's ranking, made for prose, misreads short tables.
     place = min(map(_ENCODINGS.index, reading.could_be_from_charset))
     return place > 0, reading.chaos, place
 

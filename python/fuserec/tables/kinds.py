@@ -60,6 +60,8 @@ def kind_of(column: pd.Series) -> str:
     numbers, is_text = parse_numbers(column)
     if not is_text.any():
         return "number"
+    if column[is_text].astype(str).str.fullmatch(r"#[A-Z/0]+[!?]").all():  # a spreadsheet's #DIV/0!
+        return "number or gap"
     # Ages with an occasional "unknown" are numbers; sizes 1, 2, 3 and XL are not.
     present = numbers[~np.isnan(numbers)]
     return (

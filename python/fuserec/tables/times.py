@@ -49,11 +49,13 @@ def _parse_dates(
 ) -> NDArray[np.float64]:
     """Tries the quick layouts first, and reads only what they leave one by one."""
     left = texts.notna().to_numpy(copy=True)
+    zoned = texts.str.contains(r":[\d.]+ ?[-+]\d", na=False).to_numpy(dtype=bool)
     seconds = np.full(len(texts), np.nan)
 
     def read(layout: str | None, day_first: bool = False) -> None:
-        stamps = pd.to_datetime(texts[left], format=layout, dayfirst=day_first, utc=True, errors="coerce")
-        seconds[left] = _since_1970(stamps)
+        for rows in (left & zoned, left & ~zoned):  # together, pandas 2 lends one date's zone to the next
+            stamps = pd.to_datetime(texts[rows], format=layout, dayfirst=day_first, utc=True, errors="coerce")
+            seconds[rows] = _since_1970(stamps)
         left[~np.isnan(seconds)] = False
 
     read("ISO8601")
