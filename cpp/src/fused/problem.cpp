@@ -1,0 +1,64 @@
+#include "fused/problem.h"
+
+#include <algorithm>
+
+namespace fuserec {
+namespace {
+
+constexpr Index kRatingsPerRun = 2048;
+constexpr Offset kDefaultPairs = 25'000'000;
+constexpr Offset kPairsPerRatingAfterFactors = 8;  // Little correlation is left then, and only popular pairs show it.
+constexpr Index kMostPerBlock = 1'000;             // Inverting a user's matrix takes the cube of this.
+
+std::vector<std::uint8_t> most_rated_within(const Dataset& data, Offset budget) {
+  std::vector<Index> items = data.items.rated;
+  const Buckets& raters = data.items.ratings;
+  std::stable_sort(items.begin(), items.end(), [&](Index a, Index b) { return raters.size(a) > raters.size(b); });
+  std::vector<Index> block_of(data.size()), taken(data.n_blocks(), 0);
+  for (Index b = 0; b < data.n_blocks(); ++b) {
+    std::fill(block_of.begin() + data.block_start[b], block_of.begin() + data.block_start[b + 1], b);
+  }
+  std::vector<std::uint8_t> chosen(data.items.size, 0);
+  for (const Index item : items) {
+    for (const Index* r = raters.begin(item); r != raters.end(item); ++r) {
+      budget -= taken[block_of[*r]]++;
+      if (budget < 0 || taken[block_of[*r]] > kMostPerBlock) return chosen;
+    }
+    chosen[item] = 1;
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Problem::Problem(const Dataset& dataset, const std::vector<float>& stage_residual,
+                 const std::vector<float>& stage_sd, const Options& options)
+    : data(dataset),
+      residual(stage_residual),
+      sd(stage_sd),
+      design(dataset, !stage_residual.empty()),
+      precision(options.precision == Precision::full && options.effort == Effort::quick ? Precision::diagonal
+                                                                                        : options.precision) {
+  double sum = 0, squares = 0;
+  const double first = target(0) * weight(0);
+  for (Index r = 0; r < data.size(); ++r) {
+    const double shifted = target(r) * weight(r) - first;
+    sum += shifted;
+    squares += square(shifted);
+  }
+  if (squares > 0) variance = squares / data.size() - square(sum / data.size());
+
+  block_runs.push_back(0);
+  for (Index b = 1; b <= data.n_blocks(); ++b) {
+    const Index length = data.block_start[b] - data.block_start[block_runs.back()];
+    if (length >= kRatingsPerRun || b == data.n_blocks()) block_runs.push_back(b);
+  }
+
+  if (precision != Precision::full) return;
+  const Offset default_pairs =
+      after_factors() ? std::clamp<Offset>(kPairsPerRatingAfterFactors * data.size(), 500'000, kDefaultPairs)
+                      : kDefaultPairs;
+  may_correlate = most_rated_within(data, options.max_pairs.value_or(default_pairs));
+}
+
+}  // namespace fuserec

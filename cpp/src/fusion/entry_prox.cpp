@@ -1,0 +1,101 @@
+#include "fusion/entry_prox.h"
+
+namespace fuserec {
+
+void EntryProx::collect(const EntryPenalty& weights, const double* z, Index p, double shared) {
+  levels_.clear();
+  double n_sharing = weights.n_users - p;
+  for (Index k = 0; k < p; ++k) {
+    if (z[k] == shared) {
+      ++n_sharing;
+    } else {
+      levels_.add(z[k]);
+    }
+  }
+  levels_.add(shared, n_sharing);
+  levels_.sort();
+}
+
+double EntryProx::penalty(const EntryPenalty& weights, const double* z, Index p, double shared) {
+  collect(weights, z, p, shared);
+  return weights.fusion * levels_.pair_penalty(weights.tau) +
+         weights.sparsity * levels_.size_penalty(weights.tau);
+}
+
+// Adds TLP's tangent to the raters' pull, and returns that of one other user.
+double EntryProx::add_tangent(const EntryPenalty& weights, const double* z, Index p, double shared) {
+  if (weights.tau == kInfinity) return 0;
+  collect(weights, z, p, shared);
+  levels_.linearise(weights.tau);
+  const auto tangent = [&](double value) {
+    return weights.fusion * levels_.tangent(value) +
+           (std::abs(value) > weights.tau ? std::copysign(weights.sparsity, value) : 0);
+  };
+  const double of_shared = tangent(shared);
+  for (Index k = 0; k < p; ++k) pull[k] += z[k] == shared ? of_shared : tangent(z[k]);
+  return p < weights.n_users ? of_shared : 0;
+}
+
+void EntryProx::add_part(const EntryPenalty& weights, Index p, double sign, double tangent, double* z_new) {
+  const double l1 = weights.fusion, l2 = weights.sparsity, n0 = weights.n_users - p;
+  prox_.clear();
+  for (Index k = 0; k < p; ++k) prox_.add(k, weight[k], sign * pull[k], true);
+  prox_.solve([&](Index below) {
+    const double above = p - below;
+    return -(l1 * above * below + l2 * above + n0 * std::min(l1 * above, l1 * below + l2 - sign * tangent));
+  });
+  for (const OrderedProx::Run& run : prox_.runs()) {
+    if (run.level <= 0) continue;
+    for (Index k = run.begin; k < run.end; ++k) z_new[prox_.members()[k].id] = sign * run.level;
+  }
+}
+
+// The minimiser nearest to zero of  l1 sum_i |z0 - z_i| + l2 |z0| - tangent z0.
+double EntryProx::shared_value(const EntryPenalty& weights, const double* z, Index p, double tangent) {
+  const double l2 = weights.sparsity;
+  const double l1 = weights.fusion == 0 && l2 == 0 ? 1 : weights.fusion;  // Unpenalised: the plain median.
+  for (const double sign : {1.0, -1.0}) {
+    sorted_.clear();
+    for (Index k = 0; k < p; ++k) {
+      if (sign * z[k] > 0) sorted_.push_back(sign * z[k]);
+    }
+    // Walk outwards from zero while the cost falls.
+    Index passed = 0;
+    const Index n = count(sorted_);
+    while (passed < n && l1 * (p - 2.0 * (n - passed)) + l2 - sign * tangent < 0) ++passed;
+    if (passed == 0) continue;
+    std::nth_element(sorted_.begin(), sorted_.begin() + passed - 1, sorted_.end());
+    return sign * sorted_[passed - 1];
+  }
+  return 0;
+}
+
+double EntryProx::step(const EntryPenalty& weights, const double* z, Index p, double shared, double* z_new) {
+  const double tangent = add_tangent(weights, z, p, shared);
+
+  // Most entries are fused for everyone, which needs no sorting to confirm.
+  double total_weight = 0, total_pull = tangent * (weights.n_users - p);
+  for (Index k = 0; k < p; ++k) {
+    total_weight += weight[k];
+    total_pull += pull[k];
+  }
+  const double excess = std::abs(total_pull) - weights.sparsity * weights.n_users;
+  const double level = excess > 0 ? std::copysign(excess, total_pull) / total_weight : 0;
+  const double share = (total_pull - total_weight * level) / weights.n_users;  // Of the sparsity's subgradient.
+  double largest_force = std::abs(tangent - share), largest_pull = std::abs(tangent);
+  for (Index k = 0; k < p; ++k) {
+    largest_force = std::max(largest_force, std::abs(pull[k] - weight[k] * level - share));
+    largest_pull = std::max(largest_pull, std::abs(pull[k]));
+  }
+  if (largest_pull <= weights.sparsity || weights.keeps_fused(largest_force, p)) {
+    std::fill_n(z_new, p, level);
+    return level;
+  }
+
+  std::fill_n(z_new, p, 0.0);
+  add_part(weights, p, 1, tangent, z_new);
+  add_part(weights, p, -1, tangent, z_new);
+  return shared_value(weights, z_new, p, tangent);
+}
+
+}  // namespace fuserec

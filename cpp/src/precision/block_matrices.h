@@ -1,0 +1,36 @@
+// The precision matrices written out per block, as one sparse block-diagonal matrix over the ratings.
+//
+// A slot is one user's copy of one entry. Slot r < n_ratings is the diagonal at rating r, and slot n_ratings + k
+// is links[k].
+#pragma once
+
+#include <vector>
+
+#include "precision/matrices.h"
+#include "support/execution.h"
+
+namespace fuserec {
+
+struct BlockMatrices {
+  struct Link {
+    Index a, b;  // Ratings, a < b.
+    Index entry;
+  };
+
+  // The identity.
+  explicit BlockMatrices(const Dataset& dataset);
+  BlockMatrices(const Dataset& dataset, const PrecisionMatrices& matrices, const std::vector<Index>& block_runs,
+                Execution& execution);
+
+  Index slot_of(Index link) const { return data->size() + link; }
+
+  // out = Omega in, over the ratings of a run of blocks.
+  void multiply(Index first_block, Index end_block, const double* in, double* out) const;
+
+  const Dataset* data;
+  std::vector<Index> link_start;  // Per block.
+  std::vector<Link> links;        // Sorted by (a, b).
+  std::vector<double> value;      // Per slot.
+};
+
+}  // namespace fuserec

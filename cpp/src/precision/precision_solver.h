@@ -1,0 +1,75 @@
+// Lowers the objective over the precision matrices, for fixed residuals.
+//
+// The method is proximal gradient over a working set of entries. With Sigma_i the inverse of Omega_i, a user's
+// copy of entry (j, l) has gradient e_j e_l - Sigma_jl and curvature Sigma_jj Sigma_ll + Sigma_jl^2, both halved on
+// the diagonal (where the two curvature terms are one). Each copy steps by its own curvature, times a common
+// Barzilai-Borwein length, and EntryProx fuses and thresholds them. A step that raises the objective or leaves
+// the positive definite matrices is shortened.
+#pragma once
+
+#include <vector>
+
+#include "fused/problem.h"
+#include "fusion/entry_prox.h"
+#include "precision/block_inverse.h"
+#include "precision/screen.h"
+
+namespace fuserec {
+
+class PrecisionSolver {
+ public:
+  // Entries of `start` that leave some matrix indefinite, as those from other data may, are shrunk.
+  PrecisionSolver(const Problem& problem, PrecisionMatrices start, Execution& execution);
+
+  const BlockMatrices& omega() const { return omega_; }
+  // Without the entries that are zero for everyone.
+  PrecisionMatrices matrices() const;
+
+  // Drops those entries from the working set, and adds all that should leave zero.
+  void update_working_set(Screen& screen, const std::vector<double>& residual, const Weights& weights);
+
+  // Steps until the violation of optimality is at most max(tol, reduction times its first value), with TLP
+  // linearised afresh at each step. Returns that first value.
+  double descend(const std::vector<double>& residual, const Weights& weights, double tol, double reduction);
+
+  // All of the objective but the coefficients' penalty.
+  double objective(const std::vector<double>& residual, const Weights& weights);
+
+ private:
+  // Values per copy are grouped by entry, so that the pass over entries and the pass over blocks each write
+  // their own memory in order. Entries 0..n_items-1 are the diagonal.
+  struct Point {
+    std::vector<double> copy, shared;
+    std::vector<double> covariance;  // Per slot.
+    double log_determinant = 0;
+  };
+  struct Move {
+    double length = 0;  // d'Dd
+    double bend = 0;    // d'(change of the gradient)
+    double change = 0;  // Of the objective
+    Move& operator+=(const Move& other);
+  };
+  struct Copy {
+    Index slot, a, b;
+  };
+
+  void load(PrecisionMatrices matrices);
+  EntryPenalty penalty_of(Index entry, const Weights& weights) const;
+  Move propose(Index entry, const std::vector<double>& residual, const Weights& weights, EntryProx& prox);
+  Move invert(Point& point, std::vector<double>& value);
+
+  const Problem& problem_;
+  Execution& execution_;
+  BlockMatrices omega_;
+  std::vector<PrecisionMatrices::Entry> entries_;
+  std::vector<Index> copy_start_;  // Per entry.
+  std::vector<Copy> copies_;
+  std::vector<Index> copy_of_;  // Per slot.
+  Point point_, trial_;
+  std::vector<double> trial_value_;  // Per slot.
+  double lipschitz_ = 1.5;
+  PerThread<EntryProx> prox_;
+  PerThread<BlockInverse> inverse_;
+};
+
+}  // namespace fuserec

@@ -1,0 +1,142 @@
+#include "precision/screen.h"
+
+#include <utility>
+
+#include "precision/block_inverse.h"
+
+namespace fuserec {
+
+Screen::Survey& Screen::Survey::operator+=(const Survey& other) {
+  largest_sum = std::max(largest_sum, other.largest_sum);
+  largest_pull = std::max(largest_pull, other.largest_pull);
+  n_pairs += other.n_pairs;
+  squared_raters += other.squared_raters;
+  return *this;
+}
+
+Screen::Screen(const Problem& problem, Execution& execution)
+    : problem_(problem), execution_(execution), block_start_{0}, row_start_{0}, scratch_(execution) {
+  const Dataset& data = problem.data;
+  std::vector<Index> candidate_of(data.items.size, -1);
+  for (Index item = 0; item < data.items.size; ++item) {
+    if (!problem.may_correlate[item]) continue;
+    candidate_of[item] = count(items_);
+    items_.push_back(item);
+  }
+  for (Index block = 0; block < data.n_blocks(); ++block) {
+    for (Index r = data.block_start[block]; r < data.block_start[block + 1]; ++r) {
+      if (candidate_of[data.ratings.item[r]] < 0) continue;
+      ratings_.push_back(r);
+      candidate_.push_back(candidate_of[data.ratings.item[r]]);
+    }
+    const Index end = count(ratings_);
+    for (Index k = block_start_.back(); k < end; ++k) row_start_.push_back(row_start_.back() + end - k - 1);
+    block_start_.push_back(end);
+  }
+  by_candidate_ = Buckets(count(items_), count(ratings_), [&](Index k) { return candidate_[k]; });
+  pulls_.resize(row_start_.back());
+}
+
+void Screen::measure(const BlockMatrices& omega, const std::vector<double>& residual) {
+  PerThread<BlockInverse> inverses(execution_);
+  execution_.for_each(problem_.data.n_blocks(), 8, [&](Index block, int thread) {
+    const Index begin = block_start_[block], end = block_start_[block + 1];
+    const bool correlated = omega.link_start[block + 1] > omega.link_start[block];
+    BlockInverse& covariance = inverses[thread];
+    if (correlated) covariance.compute(omega, omega.value.data(), block);
+    for (Index a = begin; a < end; ++a) {
+      float* pull = pulls_.data() + row_start_[a];
+      const Index rating = ratings_[a];
+      for (Index b = a + 1; b < end; ++b) {
+        const double product = residual[rating] * residual[ratings_[b]];
+        *pull++ = static_cast<float>((correlated ? covariance(rating, ratings_[b]) : 0) - product);
+      }
+    }
+  });
+}
+
+template <class Visit>
+void Screen::for_pulls(Index candidate, Visit visit) const {
+  for (const Index* k = by_candidate_.begin(candidate); k != by_candidate_.end(candidate); ++k) {
+    const Index* partner = candidate_.data() + *k + 1;
+    for (Offset pair = row_start_[*k]; pair < row_start_[*k + 1]; ++pair) visit(*partner++, pulls_[pair]);
+  }
+}
+
+void Screen::tally_row(Index candidate, Scratch& scratch) const {
+  scratch.tally.resize(items_.size());
+  for (const Index partner : scratch.touched) scratch.tally[partner] = {};
+  scratch.touched.resize(items_.size() + 1);
+  Index n_touched = 0;
+  Index* touched = scratch.touched.data();
+  for_pulls(candidate, [&, tallies = scratch.tally.data()](Index partner, float pull) {
+    Tally& tally = tallies[partner];
+    touched[n_touched] = partner;
+    n_touched += tally.n_raters++ == 0;
+    tally.sum += pull;
+    tally.largest = std::max(tally.largest, std::abs(pull));
+  });
+  scratch.touched.resize(n_touched);
+}
+
+Screen::Survey Screen::survey() {
+  return execution_.sum(count(items_), 4, [&](Index candidate, int thread) {
+    tally_row(candidate, scratch_[thread]);
+    Survey survey;
+    for (const Index partner : scratch_[thread].touched) {
+      const Tally& tally = scratch_[thread].tally[partner];
+      survey += {std::abs(tally.sum), tally.largest, double(tally.n_raters), square(double(tally.n_raters))};
+    }
+    return survey;
+  });
+}
+
+std::vector<PrecisionMatrices::Entry> Screen::violators(const std::vector<PrecisionMatrices::Entry>& active,
+                                                        const EntryPenalty& penalty) {
+  using Entry = PrecisionMatrices::Entry;
+  std::vector<std::vector<Entry>> found(items_.size());
+  execution_.for_each(count(items_), 4, [&](Index candidate, int thread) {
+    Scratch& scratch = scratch_[thread];
+    tally_row(candidate, scratch);
+    std::vector<Entry>& row = found[candidate];
+    const auto entry_with = [&](Index partner) {
+      return Entry{items_[candidate], items_[partner], scratch.tally[partner].n_raters, 0};
+    };
+    std::vector<Index> undecided;
+    for (const Index partner : scratch.touched) {
+      const Tally& tally = scratch.tally[partner];
+      const double share = std::abs(tally.sum) / penalty.n_users;
+      const bool moves_together = share > penalty.sparsity;
+      const bool none_leaves =
+          tally.largest <= penalty.sparsity || penalty.keeps_fused(tally.largest + share, tally.n_raters);
+      if (!moves_together && none_leaves) continue;
+      if (std::binary_search(active.begin(), active.end(), entry_with(partner))) continue;
+      moves_together ? row.push_back(entry_with(partner)) : undecided.push_back(partner);
+    }
+
+    if (!undecided.empty()) {
+      std::vector<Index>& place = scratch.undecided_place;
+      place.resize(items_.size(), -1);
+      scratch.undecided_pulls.assign(undecided.size(), {});
+      for (Index k = 0; k < count(undecided); ++k) place[undecided[k]] = k;
+      for_pulls(candidate, [&](Index partner, float pull) {
+        if (place[partner] >= 0) scratch.undecided_pulls[place[partner]].push_back(pull);
+      });
+      for (const Index partner : undecided) {
+        const Index p = scratch.tally[partner].n_raters;
+        scratch.prox.pull.swap(scratch.undecided_pulls[std::exchange(place[partner], -1)]);
+        scratch.prox.weight.assign(p, 1.0);
+        scratch.zeros.assign(p, 0.0);
+        scratch.moved.resize(p);
+        scratch.prox.step(penalty, scratch.zeros.data(), p, 0, scratch.moved.data());
+        if (scratch.moved != scratch.zeros) row.push_back(entry_with(partner));
+      }
+    }
+    std::sort(row.begin(), row.end());
+  });
+  std::vector<Entry> all;
+  for (const std::vector<Entry>& row : found) all.insert(all.end(), row.begin(), row.end());
+  return all;
+}
+
+}  // namespace fuserec

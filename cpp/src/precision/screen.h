@@ -1,0 +1,68 @@
+// Finds the entries that are zero for everyone but should not be.
+//
+// At such an entry each rater pulls with minus the gradient, Sigma_i,jl - e_ij e_il. The entry may stay at zero
+// exactly when the proximal map of those pulls is zero. Their sum and their largest size settle that for nearly
+// all entries, so the pass goes item by item with one accumulator per partner, and needs no items^2 storage.
+#pragma once
+
+#include <vector>
+
+#include "fused/problem.h"
+#include "fusion/entry_prox.h"
+#include "precision/block_matrices.h"
+
+namespace fuserec {
+
+class Screen {
+ public:
+  Screen(const Problem& problem, Execution& execution);
+
+  // The pulls of all candidate pairs. Call it before either method below.
+  void measure(const BlockMatrices& omega, const std::vector<double>& residual);
+
+  // The entries, sorted, that violate optimality at zero and are not among `active`.
+  std::vector<PrecisionMatrices::Entry> violators(const std::vector<PrecisionMatrices::Entry>& active,
+                                                  const EntryPenalty& penalty);
+
+  struct Survey {
+    double largest_sum = 0;   // Of an entry's pulls: a sparsity of this over n leaves no fused entry.
+    double largest_pull = 0;  // Of one rater.
+    double n_pairs = 0;
+    double squared_raters = 0;  // Summed over entries.
+    Survey& operator+=(const Survey& other);
+  };
+  Survey survey();
+
+ private:
+  struct Tally {
+    double sum = 0;
+    float largest = 0;
+    Index n_raters = 0;
+  };
+  struct Scratch {
+    std::vector<Tally> tally;  // Per candidate item.
+    std::vector<Index> touched;
+    std::vector<Index> undecided_place;
+    std::vector<std::vector<double>> undecided_pulls;
+    std::vector<double> zeros, moved;
+    EntryProx prox;
+  };
+
+  // Calls visit(partner, pull) for each rater of a candidate item and each later candidate that they rated.
+  template <class Visit>
+  void for_pulls(Index candidate, Visit visit) const;
+  void tally_row(Index candidate, Scratch& scratch) const;
+
+  const Problem& problem_;
+  Execution& execution_;
+  std::vector<Index> items_;      // The candidate items, rising.
+  std::vector<Index> ratings_;    // Their ratings. The members below are by position in this list.
+  std::vector<Index> candidate_;  // Position in items_.
+  std::vector<Index> block_start_;
+  std::vector<Offset> row_start_;  // In pulls_, which holds a rating's pairs with the later ones of its block.
+  Buckets by_candidate_;
+  std::vector<float> pulls_;
+  PerThread<Scratch> scratch_;
+};
+
+}  // namespace fuserec
