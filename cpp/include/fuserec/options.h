@@ -48,13 +48,17 @@ struct Options {
   std::optional<std::int64_t> max_pairs;  // Budget of item pairs within users that may correlate.
 
   Solver solver = Solver::fast;
-  double tol = 1e-4;  // On Summary::optimality.
-  int max_iter = 500;
+  std::optional<double> tol;  // On Summary::optimality. Empty: 1e-4, or 3e-3 after a factor stage.
+  int max_iter = 500;         // Outer steps.
 
   // Predictions are clipped to this range. Empty: to the ratings' own, if they lie on a discrete scale.
   std::optional<double> lowest_rating;
   std::optional<double> highest_rating;
 
+  double std_scale = 1;  // Multiplies every predicted std, as held-out ratings may call for.
+
+  // This fit is a step in a search, and a warm fit on more ratings will follow: the factor stage may stop early.
+  bool draft = false;
   std::uint64_t seed = 0;
   Runtime runtime;
 };

@@ -29,7 +29,9 @@ struct Summary {
   std::vector<double> history;  // The objective after each outer step.
 
   Penalties penalties;  // The weights used, defaults filled in.
+  Penalties ceiling;    // About the largest weights that matter: beyond them all is fused, or zero.
   double precision_prior = 0;
+  double pooled_variance = 0;  // The prior's s^2.
   int n_factors = 0;
   bool variance_bound_reached = false;  // Some omega_jj stopped at its bound: that variance has collapsed.
   Index n_correlated_items = 0;         // How many of the most rated items fit in the budget of pairs.

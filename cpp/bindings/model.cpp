@@ -1,0 +1,54 @@
+#include "bind.h"
+
+namespace fuserec::bindings {
+
+py::class_<Model> bind_model(py::module_& module) {
+  using namespace py::literals;
+  py::class_<Model> model(module, "Model");
+  model.def_property_readonly("summary", &Model::summary)
+      .def(
+          "predict",
+          [](const Model& self, const Ratings& pairs, const Additions& additions, bool with_std, bool conditional,
+             bool clip, int threads) {
+            const PredictOptions options{with_std, conditional, clip, interruptible(threads)};
+            Predictions predictions = without_gil([&] { return self.predict(pairs, options, additions); });
+            return py::make_tuple(to_array(std::move(predictions.mean)), to_array(std::move(predictions.std)));
+          },
+          "pairs"_a, "additions"_a = Additions(), py::kw_only(), "with_std"_a = false, "conditional"_a = true,
+          "clip"_a = true, "threads"_a = 0)
+      .def(
+          "log_likelihood",
+          [](const Model& self, const Ratings& ratings, int threads) {
+            return without_gil([&] { return self.log_likelihood(ratings, interruptible(threads)); });
+          },
+          "ratings"_a, "threads"_a = 0)
+      .def("user_coefficients", [](const Model& self) { return to_array(self.user_coefficients()); })
+      .def("item_coefficients", [](const Model& self) { return to_array(self.item_coefficients()); })
+      .def("user_rating_counts", [](const Model& self) { return to_array(self.user_rating_counts()); })
+      .def("item_rating_counts", [](const Model& self) { return to_array(self.item_rating_counts()); })
+      .def(
+          "user_precision",
+          [](const Model& self, Index user) {
+            const UserPrecision omega = self.user_precision(user);
+            return py::make_tuple(to_array(omega.items), to_array(omega.row), to_array(omega.column),
+                                  to_array(omega.value));
+          },
+          "user"_a)
+      .def("item_graph", [](const Model& self) {
+        const ItemGraph graph = self.item_graph();
+        return py::make_tuple(to_array(graph.item_a), to_array(graph.item_b), to_array(graph.partial_correlation),
+                              to_array(graph.n_users));
+      });
+
+  module.def(
+      "fit",
+      [](const PreparedData& data, Options options, const Model* warm_start, int threads,
+         const py::object& on_progress) {
+        options.runtime = interruptible(threads, on_progress);
+        return without_gil([&] { return fit(data, options, warm_start); });
+      },
+      "data"_a, "options"_a, "warm_start"_a = nullptr, "threads"_a = 0, "on_progress"_a = py::none());
+  return model;
+}
+
+}  // namespace fuserec::bindings

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "fuserec/build_info.h"
+#include "fuserec/data.h"
+#include "fuserec/errors.h"
+#include "fuserec/fit.h"
+#include "fuserec/model.h"
+#include "fuserec/options.h"
+#include "fuserec/summary.h"

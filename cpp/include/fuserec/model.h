@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "fuserec/data.h"
+#include "fuserec/options.h"
+#include "fuserec/summary.h"
+
+namespace fuserec {
+
+// What a call may add to the data of the fit. The model is not changed.
+struct Additions {
+  // Row k describes the new user n_users() + k, and likewise for items. Without features, give rows and no
+  // columns.
+  Matrix user_features;
+  Matrix item_features;
+  Ratings history;  // Ratings that the fit did not see, by known or new users.
+};
+
+struct PredictOptions {
+  bool with_std = false;
+  bool conditional = true;  // Use the user's other residuals, through correlation and time. False: the mean.
+  bool clip = true;         // To the rating range.
+  Runtime runtime;
+};
+
+struct Predictions {
+  std::vector<double> mean;
+  std::vector<double> std;  // Empty unless asked for.
+};
+
+// Omega_i over the items that a user rated, as its upper triangle's non-zero entries.
+struct UserPrecision {
+  std::vector<Index> items;
+  std::vector<Index> row, column;  // Positions in `items`.
+  std::vector<double> value;
+};
+
+// The shared non-zero entries, by falling evidence: |partial correlation| x sqrt(n_users).
+struct ItemGraph {
+  std::vector<Index> item_a, item_b;
+  std::vector<double> partial_correlation;
+  std::vector<Index> n_users;
+};
+
+struct ModelState;
+
+// A fitted model. It never changes, so copies are cheap and any number of threads may use it at once. Results are
+// in the units of the ratings and the features as given.
+class FUSEREC_API Model {
+ public:
+  explicit Model(std::shared_ptr<const ModelState> state) : state_(std::move(state)) {}
+
+  Index n_users() const;
+  Index n_items() const;
+  const Summary& summary() const;
+
+  // The index -1 stands for a user or an item of which nothing is known.
+  Predictions predict(const Pairs& pairs, const PredictOptions& options = {}, const Additions& additions = {}) const;
+
+  // The thesis's tuning criterion: the Gaussian log-likelihood of other ratings, around the unconditional mean,
+  // with each user's correlated through the shared precision values.
+  double log_likelihood(const Ratings& ratings, const Runtime& runtime = {}) const;
+
+  // beta, a row per user with the intercept and then a column per item feature, and alpha likewise (with no
+  // intercept unless the data is standardised). After a factor stage they describe what that stage left.
+  Matrix user_coefficients() const;
+  Matrix item_coefficients() const;
+
+  std::vector<Index> user_rating_counts() const;
+  std::vector<Index> item_rating_counts() const;
+
+  UserPrecision user_precision(Index user) const;
+  ItemGraph item_graph() const;
+
+  const ModelState& state() const { return *state_; }  // Opaque outside the library.
+
+ private:
+  std::shared_ptr<const ModelState> state_;
+};
+
+}  // namespace fuserec

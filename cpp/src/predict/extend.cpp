@@ -1,0 +1,48 @@
+#include "predict/extend.h"
+
+#include "data/limits.h"
+#include "data/ratings.h"
+#include "support/require.h"
+
+namespace fuserec {
+namespace {
+
+FeatureRows new_rows(const Side& side, const Matrix& raw, const char* name) {
+  check_shape(raw, name);
+  require(raw.rows <= limits::kIds, raw.rows, " new ", name, "s are more than the limit of ", limits::kIds);
+  return side.scaling.apply(raw.cols > 0 ? raw : Matrix(), raw.rows + 1, name);
+}
+
+}  // namespace
+
+void check_context_columns(const Dataset& data, const Pairs& pairs) {
+  require(pairs.context.cols == 0 || pairs.context.cols == count(data.context_levels), "the model has ",
+          data.context_levels.size(), " context columns, not ", pairs.context.cols);
+}
+
+Extension extend(const Dataset& data, const Additions& additions) {
+  Extension extension;
+  extension.users = new_rows(data.users, additions.user_features, "user");
+  extension.items = new_rows(data.items, additions.item_features, "item");
+
+  check_ratings(additions.history, data.users.size + additions.user_features.rows,
+                data.items.size + additions.item_features.rows);
+  check_context_columns(data, additions.history);
+  Ratings& history = extension.history = take_rows(additions.history, canonical_order(additions.history));
+  const Index n = count(history.value), n_columns = count(data.context_levels);
+  if (history.context.cols == 0) history.context = Grid<Index>(n, n_columns, -1);
+  history.time.resize(data.ratings.time.empty() ? 0 : n, kNaN);
+  for (Index row = 0; row < n; ++row) {
+    history.value[row] = (history.value[row] - data.centre) / data.scale;
+    for (Index c = 0; c < n_columns; ++c) {
+      if (history.context(row, c) >= data.context_levels[c]) history.context(row, c) = -1;
+    }
+    if (row > 0 && history.user[row] == history.user[row - 1]) continue;
+    extension.history_users.push_back(history.user[row]);
+    extension.history_start.push_back(row);
+  }
+  extension.history_start.push_back(n);
+  return extension;
+}
+
+}  // namespace fuserec
