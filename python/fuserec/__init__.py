@@ -1,1 +1,37 @@
 """A recommender for explicit ratings that says how sure it is, and why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fuserec import datasets as datasets
+    from fuserec import metrics as metrics
+    from fuserec import model_selection as model_selection
+    from fuserec._core import build_info as build_info
+    from fuserec.estimator import FusedRecommender as FusedRecommender
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `import fuserec` and `fuserec --help` do not wait for pandas.
+_MODULES = (
+    "datasets",
+    "metrics",
+    "model_selection",
+)
+_HOMES = {
+    "FusedRecommender": "estimator",
+    "build_info": "_core",
+}
+__all__ = [*_HOMES, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"fuserec.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"fuserec.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'fuserec' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,159 @@
+"""The two-way translation between a user's ids, features and contexts and the core's indices and numbers."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fuserec import _core
+from fuserec.tables import (
+    Columns,
+    ContextEncoder,
+    FeatureEncoder,
+    FeatureTable,
+    IdIndex,
+    PairTable,
+    RatingTable,
+    prepare_features,
+    prepare_further_ratings,
+)
+
+Matrix = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Side:
+    """Users or items. Those that have ratings come first, then those known only by their features."""
+
+    name: str
+    ids: IdIndex
+    encoder: FeatureEncoder
+    labels: NDArray[Any] | None = None
+
+    @classmethod
+    def fit(cls, name: str, rated: IdIndex, table: FeatureTable | None) -> tuple[Self, Matrix]:
+        """The side and its encoded features. The encoding is learned from the ids that have ratings."""
+        if table is None:
+            return cls(name, rated, FeatureEncoder([])), np.empty((len(rated), 0))
+        rows = table.matched_rows(rated)
+        encoder = FeatureEncoder.fit(table.frame.take(rows[rows >= 0]))
+        return cls(name, IdIndex.encode([])[0], encoder).extended_to(rated.extended(table.ids), table)
+
+    def extended_to(self, ids: IdIndex, table: FeatureTable | None) -> tuple[Self, Matrix]:
+        """This side with more ids, and the encoded features of the new ones: NaN where the table has none."""
+        n_old = len(self.ids)
+        features = np.full((len(ids) - n_old, len(self.encoder.names)), np.nan)
+        labels = self.labels
+        if table is not None and len(features):
+            places = ids.lookup(table.ids) - n_old
+            rows = np.flatnonzero(places >= 0)
+            features[places[rows]] = self.encoder.transform(table.frame.take(rows))
+            if table.labels is not None:
+                labels = np.concatenate([self.labels_of(np.arange(n_old)), np.full(len(features), None)])
+                labels[n_old + places[rows]] = table.labels[rows]
+        return replace(self, ids=ids, labels=labels), features
+
+    def labels_of(self, codes: NDArray[Any]) -> NDArray[Any]:
+        """The label of each position, or None."""
+        labels = np.full(len(codes), None)
+        if self.labels is not None:
+            labelled = (codes >= 0) & (codes < len(self.labels))
+            labels[labelled] = self.labels[codes[labelled]]
+        return labels
+
+    def position(self, one_id: Any) -> int:
+        """The position of an id that must be known."""
+        position = int(self.ids.lookup([one_id], f"{self.name} id")[0])
+        if position < 0:
+            raise KeyError(f"the model does not know the {self.name} {one_id!r}")
+        return position
+
+    def index(self, codes: NDArray[Any]) -> pd.Index:
+        return self.ids.take(codes).rename(self.name)
+
+
+@dataclass(frozen=True)
+class Codebook:
+    columns: Columns
+    users: Side
+    items: Side
+    context: ContextEncoder
+
+    @classmethod
+    def fit(cls, table: RatingTable, user_features: Any, item_features: Any) -> tuple[Self, Matrix, Matrix]:
+        """The codebook, and the encoded features of its users and of its items."""
+        user_table, item_table = _feature_tables(table.columns, user_features, item_features)
+        users, user_matrix = Side.fit("user", table.users, user_table)
+        items, item_matrix = Side.fit("item", table.items, item_table)
+        return cls(table.columns, users, items, ContextEncoder.fit(table.context)), user_matrix, item_matrix
+
+    def extended(self, history: Any, user_features: Any, item_features: Any) -> tuple[Self, _core.Additions]:
+        """The codebook with the new ids of one call, and what the core needs to know of them."""
+        if history is None and user_features is None and item_features is None:
+            return self, _core.Additions()
+        table = None if history is None else prepare_further_ratings(history, self.columns)
+        described = _feature_tables(replace(self.columns, label=None), user_features, item_features)
+        sides, matrices = [], []
+        for side, features in zip((self.users, self.items), described, strict=True):
+            ids = side.ids if features is None else side.ids.extended(features.ids)
+            if table is not None:
+                ids = ids.extended(all_ids(table.users if side is self.users else table.items))
+            extended, matrix = side.extended_to(ids, features)
+            sides.append(extended)
+            matrices.append(matrix)
+        codebook = replace(self, users=sides[0], items=sides[1])
+        rows = None if table is None else codebook.code_ratings(table).rows()
+        return codebook, _core.Additions(matrices[0], matrices[1], rows)
+
+    def code_pairs(self, pairs: PairTable) -> _core.Rows:
+        return _core.Rows(
+            self.users.ids.lookup(pairs.user, "user id"),
+            self.items.ids.lookup(pairs.item, "item id"),
+            time=pairs.time,
+            context=self.context.transform(pairs.context, len(pairs)),
+        )
+
+    def code_ratings(self, table: RatingTable) -> "CodedRatings":
+        return CodedRatings(
+            self.users.ids.lookup(all_ids(table.users))[table.user],
+            self.items.ids.lookup(all_ids(table.items))[table.item],
+            table.rating,
+            table.time,
+            self.context.transform(table.context, len(table.rating)),
+        )
+
+
+@dataclass(frozen=True)
+class CodedRatings:
+    """Ratings by the positions of a codebook, in which an unknown id is -1."""
+
+    user: NDArray[np.int32]
+    item: NDArray[np.int32]
+    rating: NDArray[np.float64]
+    time: NDArray[np.float64] | None
+    context: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.rating)
+
+    def where(self, keep: NDArray[np.bool_]) -> "CodedRatings":
+        time = None if self.time is None else self.time[keep]
+        return CodedRatings(self.user[keep], self.item[keep], self.rating[keep], time, self.context[keep])
+
+    def rows(self) -> _core.Rows:
+        return _core.Rows(self.user, self.item, self.rating, self.time, self.context)
+
+
+def all_ids(index: IdIndex) -> NDArray[Any]:
+    return index.take(np.arange(len(index))).to_numpy()
+
+
+def _feature_tables(
+    columns: Columns, users: Any, items: Any
+) -> tuple[FeatureTable | None, FeatureTable | None]:
+    return (
+        None if users is None else prepare_features(users, columns.user, "user"),
+        None if items is None else prepare_features(items, columns.item, "item", columns.label),
+    )

@@ -1,0 +1,227 @@
+"""The estimator. Its methods are the user's verbs, and the work is done elsewhere."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
+
+from fuserec.fitting.pipeline import Fitted, fit_tables
+from fuserec.fitting.settings import WEIGHTS, thread_count
+from fuserec.insight import coefficients, precision
+from fuserec.summary import Summary
+from fuserec.tables import prepare_pairs, rated_pairs
+
+Auto = Literal["auto"]
+Weight = float | Sequence[float] | Auto
+Vector = NDArray[np.float64]
+
+
+class FusedRecommender(RegressorMixin, BaseEstimator):
+    """Predicts explicit ratings from latent factors, fused feature preferences and correlated errors.
+
+    The thesis's methods all have `n_factors=0`: s-L1 is `precision="identity"`, g-L1 the default, and g-TLP
+    `penalty="tlp"`.
+
+    Parameters
+    ----------
+    n_factors : rank of the factor stage. 0 leaves the thesis's model alone.
+    precision : "full", "diagonal" or "identity"; or a known precision matrix, as a DataFrame labelled by item.
+    penalty : "l1", or "tlp", which stops growing at `tau` and so does not shrink groups towards each other.
+    user_fusion, item_fusion, precision_fusion, sparsity, tau : a number, a list to search, or "auto".
+    precision_prior : pseudo-ratings that keep variances from collapsing. "auto" is 10; 0 is the published
+        objective, which `solver="admm"` needs and gets.
+    max_pairs : budget of item pairs within users that may correlate. It goes to the most rated items.
+    standardize : if False, the objective takes ratings and features as given.
+    criterion : what tuning minimises on held-out ratings: "rmse", or "likelihood" as in the thesis.
+    effort : "normal", or "quick" for no search, few sweeps and a diagonal precision.
+    solver : "auto", or "admm" for the published algorithm.
+    user_col, item_col, rating_col : column names. None finds the usual ones.
+    time_col, context_cols : other columns of the ratings are ignored unless they are named here.
+    label_col : the item column to show beside ids. None finds `title` or `name`.
+    rating_range : (lowest, highest) to clip predictions to, or None. "auto" clips on a discrete scale.
+    tol, max_iter : the fused model stops at this optimality, or after this many outer steps.
+    n_jobs : threads. None or -1 is all cores. Results do not depend on it.
+    random_state : seed of the hold-out and the factor stage.
+    verbose : show a progress bar on standard error.
+    """
+
+    def __init__(
+        self,
+        n_factors: int | Auto = "auto",
+        *,
+        precision: Literal["identity", "diagonal", "full"] | pd.DataFrame = "full",
+        penalty: Literal["l1", "tlp"] = "l1",
+        user_fusion: Weight = "auto",
+        item_fusion: Weight = "auto",
+        precision_fusion: Weight = "auto",
+        sparsity: Weight = "auto",
+        tau: Weight = "auto",
+        precision_prior: float | Auto = "auto",
+        max_pairs: int | Auto = "auto",
+        standardize: bool = True,
+        criterion: Literal["rmse", "likelihood"] = "rmse",
+        effort: Literal["normal", "quick"] = "normal",
+        solver: Literal["auto", "admm"] = "auto",
+        user_col: Any = None,
+        item_col: Any = None,
+        rating_col: Any = None,
+        time_col: Any = None,
+        context_cols: Any = None,
+        label_col: Any = None,
+        rating_range: tuple[float, float] | Auto | None = "auto",
+        tol: float | Auto = "auto",
+        max_iter: int = 500,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | np.random.Generator | None = 0,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_factors = n_factors
+        self.precision = precision
+        self.penalty = penalty
+        self.user_fusion = user_fusion
+        self.item_fusion = item_fusion
+        self.precision_fusion = precision_fusion
+        self.sparsity = sparsity
+        self.tau = tau
+        self.precision_prior = precision_prior
+        self.max_pairs = max_pairs
+        self.standardize = standardize
+        self.criterion = criterion
+        self.effort = effort
+        self.solver = solver
+        self.user_col = user_col
+        self.item_col = item_col
+        self.rating_col = rating_col
+        self.time_col = time_col
+        self.context_cols = context_cols
+        self.label_col = label_col
+        self.rating_range = rating_range
+        self.tol = tol
+        self.max_iter = max_iter
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(
+        self,
+        ratings: Any,
+        y: Any = None,
+        *,
+        user_features: Any = None,
+        item_features: Any = None,
+        validation: Any = None,
+    ) -> Self:
+        """Tunes on `validation`, or else on a hold-out of its own, and then fits on all of `ratings`.
+
+        If the fit fails or is interrupted, the estimator stays as it was.
+        """
+        self.fitted_ = fit_tables(
+            self.get_params(deep=False), ratings, y, user_features, item_features, validation
+        )
+        return self
+
+    @overload
+    def predict(self, pairs: Any, *, return_std: Literal[False] = False, **more: Any) -> Vector: ...
+    @overload
+    def predict(self, pairs: Any, *, return_std: Literal[True], **more: Any) -> tuple[Vector, Vector]: ...
+    def predict(  # type: ignore[misc]
+        self,
+        pairs: Any,
+        *,
+        return_std: bool = False,
+        conditional: bool = True,
+        history: Any = None,
+        user_features: Any = None,
+        item_features: Any = None,
+    ) -> Vector | tuple[Vector, Vector]:
+        """The predicted rating of each pair and, if asked, its standard deviation.
+
+        `conditional=False` leaves out what the user's other ratings add through correlation and time. `history`
+        holds ratings that `fit` did not see, and the features are those of new ids. The model is not changed.
+        """
+        codebook, additions = self._fitted.codebook.extended(history, user_features, item_features)
+        mean, std = self._fitted.model.predict(
+            codebook.code_pairs(prepare_pairs(pairs, codebook.columns)),
+            additions,
+            with_std=bool(return_std),
+            conditional=bool(conditional),
+            threads=thread_count(self.n_jobs),
+        )
+        return (mean, std) if return_std else mean
+
+    def known(self, pairs: Any) -> pd.DataFrame:
+        """Columns `user_known` and `item_known`: whether `fit` saw a rating by the user, and one of the item."""
+        model, codebook = self._fitted.model, self._fitted.codebook
+        table = prepare_pairs(pairs, codebook.columns)
+        user, item = codebook.users.ids.lookup(table.user), codebook.items.ids.lookup(table.item)
+        return pd.DataFrame(
+            {
+                "user_known": (user >= 0) & (model.user_rating_counts()[user] > 0),
+                "item_known": (item >= 0) & (model.item_rating_counts()[item] > 0),
+            }
+        )
+
+    def score(self, ratings: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """R squared, as for any scikit-learn regressor. Without `y`, it takes the table's rating column."""
+        if y is None:
+            ratings, y = rated_pairs(ratings, self._fitted.codebook.columns)
+        return float(super().score(ratings, y, sample_weight))
+
+    @property
+    def user_coef_(self) -> pd.DataFrame:
+        """beta: each user's fused preference for each item feature, in the units of the data."""
+        return coefficients.coefficient_table(self._fitted, "user")
+
+    @property
+    def item_coef_(self) -> pd.DataFrame:
+        """alpha: each item's fused appeal to each user feature, in the units of the data."""
+        return coefficients.coefficient_table(self._fitted, "item")
+
+    def user_groups(self, feature: str | None = None) -> pd.Series:
+        """A label per user, the same where their coefficients are equal: all of them, or that of `feature`."""
+        return coefficients.fused_groups(self._fitted, "user", feature)
+
+    def item_groups(self, feature: str | None = None) -> pd.Series:
+        """A label per item, as `user_groups` gives one per user."""
+        return coefficients.fused_groups(self._fitted, "item", feature)
+
+    def user_precision(self, user: Any) -> pd.DataFrame:
+        """Omega_i, the precision matrix of the user's errors, labelled by the items that they rated."""
+        return precision.user_precision(self._fitted, user)
+
+    def item_graph(self, n: int | None = None) -> pd.DataFrame:
+        """The pairs of items whose errors correlate, best evidence first: |partial correlation| x sqrt(users)."""
+        return precision.item_graph(self._fitted, n)
+
+    @property
+    def params_(self) -> dict[str, Any]:
+        """The values that the final fit used. An infinite weight fuses everything, or leaves no correlation."""
+        summary, search = self._fitted.model.summary, self._fitted.search
+        weights = {name: getattr(summary.penalties, name) for name in WEIGHTS if name in search.columns}
+        return {"n_factors": summary.n_factors, **weights, "precision_prior": summary.precision_prior}
+
+    @property
+    def search_(self) -> pd.DataFrame:
+        """Every candidate in the order tried, with its held-out score (lower is better) and RMSE."""
+        return self._fitted.search.copy()
+
+    @property
+    def summary_(self) -> Summary:
+        return Summary.of(self._fitted)
+
+    @property
+    def _fitted(self) -> Fitted:
+        if "fitted_" not in vars(self):
+            raise NotFittedError("this FusedRecommender is not fitted yet: call fit first")
+        return self.fitted_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = False
+        tags.input_tags.string = tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,130 @@
+"""One whole fit: code the tables, tune on held-out ratings, then fit on all of them."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+from tqdm import tqdm
+
+from fuserec import _core
+from fuserec.codebook import Codebook, CodedRatings
+from fuserec.fitting.search import Search
+from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
+from fuserec.fitting.trials import OnProgress, Trial, Trials, fit_weights, loosened
+from fuserec.model_selection.dealing import deal
+from fuserec.tables import Columns, prepare_further_ratings, prepare_ratings
+
+HELD_OUT_SHARE = 0.15
+HELD_OUT_SHARE_AFTER_FACTORS = 0.08  # There is less to tune, and the factor stage gains from every rating.
+MOST_HELD_OUT = 50_000
+FEWEST_HELD_OUT = 5
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: _core.Model
+    codebook: Codebook
+    search: pd.DataFrame
+    n_skipped: int
+    n_merged: int
+
+
+def fit_tables(
+    params: Mapping[str, Any], ratings: Any, y: Any, user_features: Any, item_features: Any, validation: Any
+) -> Fitted:
+    settings = read_settings(params)
+    names = ("user_col", "item_col", "rating_col", "time_col", "context_cols", "label_col")
+    table = prepare_ratings(ratings, y, Columns(*(params[name] for name in names)))
+    codebook, user_matrix, item_matrix = Codebook.fit(table, user_features, item_features)
+    context = codebook.context.transform(table.context, len(table.rating))
+    coded = CodedRatings(table.user, table.item, table.rating, table.time, context)
+    if settings.options.precision == _core.Precision.known:
+        settings.options.known_precision = known_precision_matrix(params["precision"], codebook.items)
+
+    def prepare(part: CodedRatings) -> _core.Data:
+        return _core.Data(part.rows(), user_matrix, item_matrix, bool(params["standardize"]))
+
+    data = prepare(coded)
+    with tqdm(desc="fitting", unit=" fits", disable=not params["verbose"]) as bar:
+
+        def on_progress(stage: str, iteration: int) -> None:
+            if stage == "scored":
+                bar.update()
+            elif not bar.disable:
+                bar.set_postfix_str(f"{stage} {iteration or ''}".strip())
+
+        trials = None
+        if validation is not None:
+            trials = Trials(data, _code_validation(validation, codebook), settings, False, on_progress)
+        elif settings.searches and (held := _hold_out(coded, settings)).sum() >= FEWEST_HELD_OUT:
+            trials = Trials(prepare(coded.where(~held)), coded.where(held), settings, True, on_progress)
+        model, search = _fit_all(data, settings, trials, validation is None, on_progress)
+        bar.update()
+    _warn_if_unfinished(model.summary)
+    return Fitted(model, codebook, search, table.n_skipped, table.n_merged)
+
+
+def _hold_out(coded: CodedRatings, settings: Settings) -> np.ndarray:
+    share = HELD_OUT_SHARE if settings.options.n_factors == 0 else HELD_OUT_SHARE_AFTER_FACTORS
+    share = min(share, MOST_HELD_OUT / len(coded))
+    return np.asarray(deal(coded.user, (1 - share, share), np.random.default_rng(settings.options.seed)) == 1)
+
+
+def _code_validation(validation: Any, codebook: Codebook) -> CodedRatings:
+    table = prepare_further_ratings(validation, codebook.columns)
+    if table is None:
+        raise ValueError("the validation table has no ratings")
+    coded = codebook.code_ratings(table)
+    known = (coded.user >= 0) & (coded.item >= 0)
+    if not known.any():
+        raise ValueError("no row of the validation table has a user and an item that the model knows")
+    return coded.where(known)
+
+
+def _fit_all(
+    data: _core.Data, settings: Settings, trials: Trials | None, has_more: bool, on_progress: OnProgress
+) -> tuple[_core.Model, pd.DataFrame]:
+    """The final model, and the search that led to it. `has_more`: the search saw only a part of `data`."""
+    options, threads = settings.options.copy(), settings.threads
+    if trials is None:
+        if any(len(values) > 1 for values in settings.given.values()):
+            raise ValueError("there are too few ratings to choose from a list of weights: give `validation`")
+        weights = {name: values[0] for name, values in settings.given.items()}
+        search = pd.DataFrame(columns=[*settings.given, *settings.auto, "score", "rmse", "chosen"])
+        return fit_weights(data, options, weights, None, threads, on_progress), search
+
+    best = Search(trials).run()
+    options.std_scale = _std_scale(trials, best)
+    model = best.model
+    for weights in best.route[:-1] if has_more else ():
+        model = fit_weights(data, loosened(options), weights, model, threads, on_progress)
+    return fit_weights(data, options, best.weights, model, threads, on_progress), trials.table(best)
+
+
+def _std_scale(trials: Trials, best: Trial) -> float:
+    """What makes 90% intervals cover 90% of the held-out ratings, drawn towards 1 if those are few.
+
+    The factor stage's variances are nearly right as they are, while the fused model alone measures its own on
+    the ratings that it has fitted.
+    """
+    errors = trials.errors_in_stds(best)
+    measured = np.clip(np.quantile(errors, 0.9) / NormalDist().inv_cdf(0.95), 0.1, 1e3)
+    trust = len(errors) / (len(errors) + (1000 if best.model.summary.n_factors > 0 else 10))
+    return float(measured**trust)
+
+
+def _warn_if_unfinished(summary: _core.Summary) -> None:
+    if summary.status == _core.Status.converged:
+        return
+    advice = "raise max_iter or tol" if summary.status == _core.Status.max_iter else "raise tol"
+    warnings.warn(
+        f"the fit did not converge (status {summary.status.name!r}): after {summary.n_iter} steps its "
+        f"optimality is {summary.optimality:.2g}; {advice}",
+        ConvergenceWarning,
+        stacklevel=4,
+    )

@@ -1,0 +1,143 @@
+"""The search for penalty weights: walks along warm-started paths, from defaults that the data suggests.
+
+Lists are tried in full, with the other weights at their defaults. Then each "auto" weight is multiplied by a
+constant factor, in whichever direction helps, until it stops helping or passes the largest useful value.
+"""
+
+from itertools import product
+from math import inf, isfinite
+
+from fuserec.fitting.trials import Trial, Trials, Weights
+
+MEAN_FUSION = ("user_fusion", "item_fusion")
+FUSION_STEP = 2.0
+SPARSITY_STEP = 1.4
+PRECISION_FUSION_STEP = 3.0
+MOST_STEPS = 12
+LEAST_GAIN = 2e-5  # A smaller relative gain is not worth another step.
+FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
+
+# TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
+TLP_TAU_FACTORS = (1.0, 0.5, 2.0)
+TLP_WEIGHT_STEP = 4.0
+TLP_STEPS = 4
+
+
+class Search:
+    def __init__(self, trials: Trials) -> None:
+        self._trials = trials
+        self._given = trials.settings.given
+        self._auto = () if trials.settings.quick else trials.settings.auto
+        self._fusion = tuple(name for name in MEAN_FUSION if name in self._auto)
+        self._thorough = len(trials.held_out) < FEW_RATINGS
+
+    def run(self) -> Trial:
+        if "tau" not in self._trials.names:
+            return self._tune(self._given)
+        # TLP starts from the best L1 fit. Mean weights that were given are meant for TLP, not for that fit.
+        listed = {name: values for name, values in self._given.items() if name not in (*MEAN_FUSION, "tau")}
+        return self._tune_tlp(self._tune({**listed, "tau": [inf]}))
+
+    def _tune(self, listed: dict[str, list[float]]) -> Trial:
+        # The mean's weights are found first on diagonal matrices, where fits are cheap.
+        diagonal_first = "sparsity" in self._auto and self._trials.settings.options.n_factors == 0
+        best = previous = None
+        for weights in _grid(listed):
+            previous = self._trials.run({**weights, "sparsity": inf} if diagonal_first else weights, previous)
+            best = _better(best, previous)
+        assert best is not None
+        if best.model.summary.n_factors > 0:
+            return self._step_down(best)
+
+        best = self._walk(best, self._fusion, FUSION_STEP)
+        for name in self._fusion if len(self._fusion) > 1 else ():
+            best = self._walk(best, (name,), FUSION_STEP)
+        if diagonal_first:
+            with_default = {name: value for name, value in best.weights.items() if name != "sparsity"}
+            sparse = self._walk(self._trials.run(with_default, best), ("sparsity",), SPARSITY_STEP)
+            best = _better(sparse, best)
+        best = self._walk(best, self._fusion, FUSION_STEP**0.5)
+        if self._thorough and "precision_fusion" in self._auto:
+            best = self._walk(best, ("precision_fusion",), PRECISION_FUSION_STEP)
+        return best
+
+    def _step_down(self, best: Trial) -> Trial:
+        """After a factor stage little is left, so a few steps down from the fully fused end are enough."""
+        if "sparsity" in self._auto:
+            best = self._follow(best, ("sparsity",), 1 / SPARSITY_STEP, most_steps=4)
+        return self._follow(best, self._fusion, FUSION_STEP**-2, most_steps=4)
+
+    def _walk(self, start: Trial, names: tuple[str, ...], step: float) -> Trial:
+        patience = 2 if self._thorough else 1
+        lower = self._follow(start, names, 1 / step, patience)
+        return lower if lower is not start else self._follow(start, names, step, patience)
+
+    def _follow(
+        self,
+        best: Trial,
+        names: tuple[str, ...],
+        step: float,
+        patience: int = 1,
+        most_steps: int = MOST_STEPS,
+    ) -> Trial:
+        """Multiplies the named weights by `step` until that has failed to help `patience` times."""
+        ceiling = {name: getattr(best.model.summary.ceiling, name) for name in names}
+        ceiling = {name: value for name, value in ceiling.items() if isfinite(value)}
+        current, misses = best, 0
+        for _ in range(most_steps):
+            if misses == patience or all(
+                current.weights[name] >= ceiling[name] and step > 1 for name in ceiling
+            ):
+                break
+            weights = current.weights | {
+                name: min(current.weights[name], ceiling[name]) * step for name in ceiling
+            }
+            if self._trials.was_tried(weights):
+                break
+            current = self._trials.run(weights, current)
+            helps = current.score < best.score - LEAST_GAIN * abs(best.score)
+            best, misses = (current, 0) if helps else (best, misses + 1)
+        return best
+
+    def _tune_tlp(self, l1: Trial) -> Trial:
+        listed = {name: self._given.get(name, [l1.weights[name]]) for name in MEAN_FUSION}
+        if "tau" in self._given:
+            listed["tau"] = self._given["tau"]
+        best = None
+        for weights in _grid(listed):
+            start = {name: value for name, value in l1.weights.items() if name != "tau"} | weights
+            first = self._trials.run(start, l1)
+            best = _better(best, self._strengthen(first))
+            if "tau" not in self._auto:
+                continue
+            tau = first.weights["tau"]
+            for factor in TLP_TAU_FACTORS[1:] if self._thorough else ():
+                best = _better(best, self._strengthen(self._trials.run(start | {"tau": factor * tau}, l1)))
+            # Where there are no groups, TLP does best with a tau so large that it is nearly L1.
+            for factor in (8.0, 32.0):
+                best = _better(best, self._trials.run(start | {"tau": factor * tau}, l1))
+        assert best is not None
+        return best
+
+    def _strengthen(self, trial: Trial) -> Trial:
+        """Raises TLP's mean weights. Once the groups are whole, scores tie, and the stronger weight wins."""
+        best = trial
+        for _ in range(TLP_STEPS if self._fusion else 0):
+            previous = trial
+            trial = self._trials.run(
+                trial.weights | {name: TLP_WEIGHT_STEP * trial.weights[name] for name in self._fusion}, trial
+            )
+            best = trial if trial.score <= best.score + 1e-3 * abs(best.score) else best
+            if trial.score > previous.score and best is not trial:
+                break
+        return best
+
+
+def _grid(listed: dict[str, list[float]]) -> list[Weights]:
+    """Every combination, from the strongest weights down, as warm starts like best."""
+    values = (sorted(set(values), reverse=True) for values in listed.values())
+    return [dict(zip(listed, combination, strict=True)) for combination in product(*values)]
+
+
+def _better(best: Trial | None, other: Trial) -> Trial:
+    return other if best is None or other.score < best.score else best

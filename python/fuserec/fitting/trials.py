@@ -1,0 +1,105 @@
+"""Fits candidate weights on one part of the ratings, and scores them on another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fuserec import _core
+from fuserec.codebook import CodedRatings
+from fuserec.fitting.settings import WEIGHTS, Settings
+
+Weights = dict[str, float]
+OnProgress = Callable[[str, int], None]
+
+SEARCH_TOL = 3e-3  # Held-out scores have settled long before the objective has.
+SEARCH_MAX_ITER = 30
+
+
+@dataclass(frozen=True)
+class Trial:
+    weights: Weights  # all that the model uses; tau is infinite for L1
+    score: float  # lower is better
+    model: _core.Model
+    # TLP ends where its start leads it, so a fit on other data has to take the same way from the same L1 fit.
+    route: tuple[Weights, ...]
+
+
+def fit_weights(
+    data: _core.Data,
+    options: _core.Options,
+    weights: Weights,
+    warm: _core.Model | None,
+    threads: int,
+    on_progress: OnProgress | None,
+) -> _core.Model:
+    """One fit of the core. A weight that is not named gets its default from the data."""
+    for name in WEIGHTS:
+        setattr(options.penalties, name, weights.get(name))
+    return _core.fit(data, options, warm, threads, on_progress)
+
+
+def loosened(options: _core.Options) -> _core.Options:
+    """Options for a fit that only has to be good enough to score, or to start from."""
+    loose = options.copy()
+    loose.tol = max(options.tol or 0, SEARCH_TOL)
+    loose.max_iter = min(options.max_iter, SEARCH_MAX_ITER)
+    return loose
+
+
+class Trials:
+    """Keeps every candidate's score, and the best candidate's model."""
+
+    def __init__(
+        self,
+        data: _core.Data,
+        held_out: CodedRatings,
+        settings: Settings,
+        draft: bool,
+        on_progress: OnProgress,
+    ) -> None:
+        self.settings = settings
+        self.held_out = held_out
+        self._data = data
+        self._rows = held_out.rows()
+        self._options = loosened(settings.options)
+        self._options.draft = draft
+        self._on_progress = on_progress
+        self._scores: list[dict[str, float]] = []
+
+    def __len__(self) -> int:
+        return len(self._scores)
+
+    def run(self, weights: Weights, start: Trial | None) -> Trial:
+        threads = self.settings.threads
+        warm = None if start is None else start.model
+        model = fit_weights(self._data, self._options, weights, warm, threads, self._on_progress)
+        used = {name: getattr(model.summary.penalties, name) for name in self.names}
+        rmse = float(
+            np.sqrt(np.mean((model.predict(self._rows, threads=threads)[0] - self.held_out.rating) ** 2))
+        )
+        by_rmse = self.settings.criterion == "rmse"
+        score = rmse if by_rmse else -model.log_likelihood(self._rows, threads) / len(self.held_out)
+        self._scores.append({**used, "score": score, "rmse": rmse})
+        self._on_progress("scored", len(self))
+        follows = start is not None and np.isfinite(used.get("tau", np.inf))
+        return Trial(used, score, model, (*start.route, used) if start is not None and follows else (used,))
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in WEIGHTS if name in self.settings.given or name in self.settings.auto]
+
+    def was_tried(self, weights: Weights) -> bool:
+        return any(
+            all(np.isclose(row[name], weights[name], atol=0) for name in weights) for row in self._scores
+        )
+
+    def errors_in_stds(self, trial: Trial) -> np.ndarray:
+        mean, std = trial.model.predict(self._rows, with_std=True, threads=self.settings.threads)
+        return np.asarray(np.abs(mean - self.held_out.rating) / std)
+
+    def table(self, chosen: Trial) -> pd.DataFrame:
+        table = pd.DataFrame(self._scores)
+        same = (table[self.names] == pd.Series(chosen.weights)).all(axis=1) & (table["score"] == chosen.score)
+        return table.assign(chosen=table.index == same.idxmax())
