@@ -35,7 +35,7 @@ void regress_on_features(const Side& data, const std::vector<float>& share, Fact
   });
   Regression regression(std::move(covariates), {1, n_covariates}, side.unknown_variance, execution);
   const float effective_rows = 1 / dot(share.data(), share.data(), data.size);
-  Panel fitted(data.size, size + 1), slope = fitted, precision = fitted;
+  Panel fitted(data.size, size), slope = fitted, precision = fitted;
   side.cold_variance = side.unknown_variance;
   for (int round = 0; round < kRounds; ++round) {
     execution.for_each(data.size, kRowsPerChunk, [&](Index row, int) {

@@ -11,7 +11,7 @@ namespace {
 constexpr float kFirstVariance = 0.01f;
 constexpr float kFirstPairVariance = 0.1f;
 constexpr double kVarianceStrength = 0.1;  // The number of cells that the first variance is worth.
-constexpr int kPairLevels = 1;
+
 constexpr Offset kCellsPerChunk = 2048;
 
 // A missing level is a level of its own.
@@ -38,14 +38,15 @@ Gaussian remainder(Gaussian observed, Gaussian latent, Gaussian term) {
 
 }  // namespace
 
-Gaussian find_effect(const EffectTable& table, const Dataset& data, Index user, Index item,
-                     const Index* context) {
-  const Gaussian prior{0, table.prior_variance};
+Effect find_effect(const EffectTable& table, const Dataset& data, Index user, Index item,
+                   const Index* context) {
+  const Effect prior{{0, table.prior_variance}, false};
   if ((table.by_user && user >= data.users.size) || (table.by_item && item >= data.items.size)) return prior;
   const std::int64_t key = key_of(table, data, user, item, context);
   const auto found = std::lower_bound(table.keys.begin(), table.keys.end(), key);
   if (found == table.keys.end() || *found != key) return prior;
-  return {table.mean[found - table.keys.begin()], table.variance[found - table.keys.begin()]};
+  const auto cell = found - table.keys.begin();
+  return {{table.mean[cell], table.variance[cell]}, true};
 }
 
 Effects::Effects(const Dataset& data, const Graph& graph, const FactorModel* warm, Execution& execution)
@@ -66,7 +67,7 @@ Effects::Effects(const Dataset& data, const Graph& graph, const FactorModel* war
     add(0, 0, column, kFirstVariance);
     add(1, 0, column, kFirstVariance);
     add(0, 1, column, kFirstVariance);
-    if (data.blocks_follow_context && kPairLevels) add(1, 1, column, kFirstVariance);
+    if (data.blocks_follow_context) add(1, 1, column, kFirstVariance);
   }
 }
 
@@ -137,7 +138,7 @@ void Effects::update(Term& term, bool learn, Baseline baseline) {
     const float precision = 1 / (prior + base.variance + all.variance),
                 slope = precision * (all.mean - base.mean);
     table.mean[cell] = (prior + base.product_variance) * slope;
-    table.variance[cell] = prior * (1 - prior * precision);
+    table.variance[cell] = (prior + base.variance) * all.variance * precision;
     pass_on(term, cell, {base.mean, base.variance + prior});
     return VarianceEvidence{square(prior * slope), prior * precision};
   });

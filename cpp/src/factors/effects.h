@@ -19,9 +19,15 @@ struct Gaussian {
   float variance = 0;
 };
 
-// A table's effect on a pair in a context (null if unknown): the prior, if the cell has no ratings.
-Gaussian find_effect(const EffectTable& table, const Dataset& data, Index user, Index item,
-                     const Index* context);
+struct Effect : Gaussian {
+  bool rated = false;  // If the cell has no ratings, this is the prior.
+};
+
+inline bool is_per_pair(const EffectTable& table) { return table.by_user && table.by_item; }
+
+// A table's effect on a pair in a context, which is null if unknown.
+Effect find_effect(const EffectTable& table, const Dataset& data, Index user, Index item,
+                   const Index* context);
 
 class Effects {
  public:

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "fuserec/data.h"
@@ -42,14 +43,19 @@ struct FactorSide {
   std::vector<float> design_square;  // The mean square of what each entry is multiplied by.
 };
 
-// How a latent value becomes a rating.
+// How a latent value f becomes a rating.
 struct RatingScale {
-  double centre = 0;  // The stage works on (Dataset value - centre) / unit.
+  // The stage works on (Dataset value - centre) / unit, with outliers pulled in to these bounds.
+  double lowest = -std::numeric_limits<double>::max();
+  double highest = std::numeric_limits<double>::max();
+  double centre = 0;
   double unit = 1;
-  // If the ratings take few values, level k is given when the latent value lies between cuts k - 1 and k.
-  // Otherwise both are empty, and the rating is the latent value.
-  std::vector<float> levels;
-  std::vector<float> cuts;
+  // On a bounded scale, the link is middle + reach tanh(rate (f - inflection)), which passes through 0 with
+  // slope 1. Otherwise the rate is 0, and the link is f itself.
+  float middle = 0;
+  float reach = 0;
+  float rate = 0;
+  float inflection = 0;
 };
 
 // A random effect per cell, where a cell is a combination of a user, an item and a context level.
@@ -60,7 +66,7 @@ struct EffectTable {
   float prior_variance = 0;
   std::vector<std::int64_t> keys;  // Rising.
   std::vector<float> mean;
-  std::vector<float> variance;
+  std::vector<float> variance;  // For a pair, that of its whole latent value.
 };
 
 struct FactorModel {
@@ -69,6 +75,9 @@ struct FactorModel {
   FactorSide items;
   RatingScale scale;
   float noise = 1;  // Latent noise variance = noise * the user's scale * the item's.
+  // A row's entries err in ways that partly cancel. The stored variances are scaled by this to make up for
+  // their missing covariances.
+  float variance_share = 1;
   std::vector<EffectTable> effects;
 
   // Per rating of the Dataset, in its order and units: the leave-one-out residual, and its standard

@@ -1,7 +1,6 @@
-// On a scale of levels, the expected rating is an S-shaped function of the latent mean, which is flatter the
-// more uncertain the latent value is. The S has its centre c and its own variance T from the cuts, so extra
-// variance d acts nearly like shrinking (mean - c) by sqrt(1 + d / (T + noise)). The user and the item each
-// bring one such factor, their "sharpness", which keeps the mean a rising function of a dot product.
+// With a link, the expected rating is drawn towards the middle of the scale by the sharpness() of the latent
+// value. The user and the item each bring their own factor, as against a typical partner, which keeps the
+// mean a rising function of a dot product.
 #include "factors/factor_predictor.h"
 
 #include <cmath>
@@ -11,12 +10,9 @@
 namespace fuserec {
 namespace {
 
-constexpr int kExactLink = 0;
-constexpr float kSharpness = 1;
-
 // Adds the row's offset, and its preferences over the traits of the other row.
 void add_own_terms(const RowView& row, const FactorSide& other_side, const RowView& other, Index rank,
-                   Moments& sum) {
+                   Latent& sum) {
   sum.mean += row.mean[0];
   sum.variance += row.variance[0];
   for (Index k = 0, t = 1 + rank; k < count(other_side.traits); ++k, ++t) {
@@ -34,60 +30,52 @@ FactorPredictor::FactorPredictor(const FactorModel& model, const Dataset& data, 
       data_(data),
       users_(model.users, data.users, extension.users),
       items_(model.items, data.items, extension.items) {
-  const RatingScale& scale = model.scale;
-  for (Index k = 0; k < count(scale.cuts); ++k) {
-    const float share =
-        (scale.levels[k + 1] - scale.levels[k]) / (scale.levels.back() - scale.levels.front());
-    link_centre_ += share * scale.cuts[k];
-    link_variance_ += share * square(scale.cuts[k]);
-  }
-  if (!scale.cuts.empty())
-    link_variance_ = std::max(link_variance_ - square(link_centre_), 0.0f) + model.noise;
   if (extension.history_users.empty()) return;
   fold_in_users(extension, execution);
   fold_in_items(extension.history, execution);
 }
 
-Moments FactorPredictor::latent(Index user, Index item, const RowView& u, const RowView& v,
-                                const Index* context) const {
+Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const RowView& v,
+                               const Index* context) const {
   float taste = 0, doubt = 0;
 #pragma omp simd reduction(+ : taste, doubt)
   for (Index t = 1; t <= model_.rank; ++t) {
     taste += u.mean[t] * v.mean[t];
     doubt += u.variance[t] * (square(v.mean[t]) + v.variance[t]) + v.variance[t] * square(u.mean[t]);
   }
-  Moments sum{taste, doubt + model_.noise * u.noise_scale * v.noise_scale};
+  Latent sum{taste, doubt, model_.noise * u.noise_scale * v.noise_scale};
   add_own_terms(u, model_.items, v, model_.rank, sum);
   add_own_terms(v, model_.users, u, model_.rank, sum);
   for (const EffectTable& table : model_.effects) {
-    const Gaussian effect = find_effect(table, data_, user, item, context);
+    const Effect effect = find_effect(table, data_, user, item, context);
+    if (effect.rated && table.column < 0)
+      sum.variance = 0;  // The pair's table, which is the first, has it all.
     sum.mean += effect.mean;
     sum.variance += effect.variance;
   }
   return sum;
 }
 
-float FactorPredictor::sharpness(const FactorSide& side, const RowView& row) const {
-  if (link_variance_ == 0) return 1;
-  float extra = model_.noise * (row.noise_scale - 1);
+float FactorPredictor::row_sharpness(const FactorSide& side, const RowView& row) const {
   const float* squares = side.design_square.data();
-#pragma omp simd reduction(+ : extra)
-  for (Index t = 0; t < side.mean.cols; ++t) extra += row.variance[t] * squares[t];
-  return 1 / std::sqrt(std::max(1 + kSharpness * extra / link_variance_, 0.01f));
+  float variance = 0;
+#pragma omp simd reduction(+ : variance)
+  for (Index t = 0; t < side.mean.cols; ++t) variance += row.variance[t] * squares[t];
+  return sharpness(model_.scale, variance);
 }
 
 double FactorPredictor::link(double score) const {
-  return rating_moments(model_.scale, {link_centre_ + score, model_.noise}).mean;
+  return rating_moments(model_.scale, {model_.scale.inflection + score, 0, 0}).mean;
 }
 
 double FactorPredictor::link(double latent_mean, const RowView& u, const RowView& v) const {
-  return link((latent_mean - link_centre_) * sharpness(model_.users, u) * sharpness(model_.items, v));
+  return link((latent_mean - model_.scale.inflection) * row_sharpness(model_.users, u) *
+              row_sharpness(model_.items, v));
 }
 
 Moments FactorPredictor::predict(Index user, Index item, const Index* context) const {
   const RowView u = users_[user], v = items_[item];
-  const Moments value = latent(user, item, u, v, context);
-  if (kExactLink) return rating_moments(model_.scale, value);
+  const Latent value = latent(user, item, u, v, context);
   return {link(value.mean, u, v), rating_moments(model_.scale, value).variance};
 }
 
@@ -101,11 +89,7 @@ double FactorPredictor::variance(Index user, Index item, const Index* context) c
 }
 
 double FactorPredictor::user_noise_scale(Index user) const {
-  const double typical =
-      model_.users.unknown_mean[0] +
-      dot(model_.items.unknown_mean.data() + 1, model_.users.unknown_mean.data() + 1, model_.rank) +
-      model_.items.unknown_mean[0];
-  return std::sqrt(rating_moments(model_.scale, {typical, model_.noise * users_[user].noise_scale}).variance);
+  return model_.scale.unit * std::sqrt(model_.noise * users_[user].noise_scale);
 }
 
 double FactorPredictor::item_noise_scale(Index item) const { return std::sqrt(items_[item].noise_scale); }
@@ -120,11 +104,11 @@ void FactorPredictor::user_vector(Index user, const Index* context, float* out) 
   *rest++ = 1;
   for (const Index column : model_.users.traits)
     *rest++ = feature_covariate(model_.users, row.features, column);
-  out[0] -= link_centre_;
+  out[0] -= model_.scale.inflection;
   for (const EffectTable& table : model_.effects) {
     if (!table.by_item) out[0] += find_effect(table, data_, user, 0, context).mean;
   }
-  std::transform(out, rest, out, [factor = sharpness(model_.users, row)](float x) { return factor * x; });
+  std::transform(out, rest, out, [factor = row_sharpness(model_.users, row)](float x) { return factor * x; });
 }
 
 void FactorPredictor::item_vector(Index item, const Index* context, float* out) const {
@@ -136,7 +120,7 @@ void FactorPredictor::item_vector(Index item, const Index* context, float* out) 
   for (const EffectTable& table : model_.effects) {
     if (table.by_item && !table.by_user) *offset += find_effect(table, data_, 0, item, context).mean;
   }
-  std::transform(out, end, out, [factor = sharpness(model_.items, row)](float x) { return factor * x; });
+  std::transform(out, end, out, [factor = row_sharpness(model_.items, row)](float x) { return factor * x; });
 }
 
 void FactorPredictor::user_embedding(Index user, float* out) const {

@@ -63,16 +63,14 @@ class FactorPredictor {
   void fold_in_users(const Extension& extension, Execution& execution);
   void fold_in_items(const Ratings& history, Execution& execution);
 
-  Moments latent(Index user, Index item, const RowView& u, const RowView& v, const Index* context) const;
-  float sharpness(const FactorSide& side, const RowView& row) const;
+  Latent latent(Index user, Index item, const RowView& u, const RowView& v, const Index* context) const;
+  float row_sharpness(const FactorSide& side, const RowView& row) const;
   double link(double latent_mean, const RowView& u, const RowView& v) const;
 
   const FactorModel& model_;
   const Dataset& data_;
   FactorRows users_;
   FactorRows items_;
-  float link_centre_ = 0;
-  float link_variance_ = 0;  // 0 on a continuous scale.
   std::vector<float> history_residual_;
   std::vector<float> history_sd_;
 };

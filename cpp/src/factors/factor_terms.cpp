@@ -41,7 +41,7 @@ FactorTerms FactorPredictor::terms(Index user, Index item, const Index* context)
   terms.user_features = preferences(v, model_.users, u, data_.users, model_.rank);
   terms.context.resize(data_.context_levels.size());
   for (const EffectTable& table : model_.effects) {
-    (table.by_user && table.by_item ? terms.same_pair : terms.context[table.column]) +=
+    (is_per_pair(table) ? terms.same_pair : terms.context[table.column]) +=
         find_effect(table, data_, user, item, context).mean;
   }
 
@@ -49,7 +49,7 @@ FactorTerms FactorPredictor::terms(Index user, Index item, const Index* context)
   const double value = latent(user, item, u, v, context).mean;
   const double chord = std::abs(value - level) > kShortestChord ? value - level : kShortestChord;
   const double slope = (link(level + chord, u, v) - link(level, u, v)) / chord;
-  terms.level = link(level - link_centre_);
+  terms.level = link(level - model_.scale.inflection);
   double others = terms.level;
   for (double* term : {&terms.item_offset, &terms.taste, &terms.same_pair}) others += * term *= slope;
   for (std::vector<double>* group : {&terms.item_features, &terms.user_features, &terms.context}) {

@@ -1,5 +1,6 @@
 #include "factors/fit_factors.h"
 
+#include <cmath>
 #include <memory>
 
 #include "factors/embedding.h"
@@ -11,8 +12,9 @@ namespace fuserec {
 namespace {
 
 constexpr float kFirstSpread = 0.2f;
-constexpr int kSettlingSweeps = 1;  // Before any variance is learned.
-constexpr int kWarmSettling = 2;
+constexpr int kSettlingSweeps = 2;  // Before any variance is learned.
+constexpr Index kVarianceSample = 5000;
+constexpr float kOptimism = 1.1f;  // Leave-one-out variances miss the doubt in the learned priors.
 
 class FactorFit {
  public:
@@ -31,27 +33,29 @@ class FactorFit {
       users_.start_warm(warm->users);
       items_.start_warm(warm->items);
     } else {
-      users_.start_cold(options.seed);
-      items_.start_cold(options.seed);
+      users_.start_cold(options.seed + 1);
+      items_.start_cold(options.seed + 2);
     }
     start_messages();
   }
 
   FactorModel run() && {
-    const int settling = warm_ ? kWarmSettling : kSettlingSweeps;
     for (int sweep = 0; sweep < plan_.sweeps; ++sweep) {
       execution_.enter("factors", sweep);
-      const bool settled = sweep > settling;
+      const bool settled = sweep >= kSettlingSweeps, last = sweep + 1 == plan_.sweeps;
       observations_.update(settled);
-      const Learning learning = sweep + 1 == plan_.sweeps ? Learning::nothing
-                                : settled                 ? Learning::everything
-                                                          : Learning::weights;
-      items_.update(users_, layout(sweep, nullptr), learning);
-      users_.update(items_, layout(sweep, observations_.cavities.data()), learning);
+      items_.update_rows(users_, {observations_.edges.data(), corrections(), nullptr});
+      if (!last) items_.learn_prior(users_, settled);
+      users_.update_rows(items_, {observations_.edges.data(), corrections(), observations_.cavities.data()});
+      if (!last) users_.learn_prior(items_, settled);
+      if (sweep < plan_.sweeps - plan_.averaged_sweeps) continue;
+      users_.add_to_result();
+      items_.add_to_result();
     }
     corrections_.reset();
-    users_.finish(items_);
-    items_.finish(users_);
+    model_.variance_share = variance_share();
+    users_.finish(items_, model_.variance_share);
+    items_.finish(users_, model_.variance_share);
     observations_.finish();
     return std::move(model_);
   }
@@ -86,11 +90,11 @@ class FactorFit {
       for (Index e = begin; warm_ && e < end; ++e) {
         const Index item = graph_.users.other[e];
         const float* mean = users_.mean().row(user);
-        const float shift =
-            dot(mean + factors_end, items_.design().row(item) + factors_end, users_.size() - factors_end);
+        const float shift = mean[0] + dot(mean + factors_end, items_.design().row(item) + factors_end,
+                                          users_.size() - factors_end);
         observations_.edges[e].shift = shift;
         observations_.cavities[e] = {
-            mean[0] + shift + dot(items_.mean().row(item), users_.design().row(user), items_.size()), 0, 0};
+            shift + dot(items_.mean().row(item), users_.design().row(user), items_.size()), 0, 0};
       }
     });
   }
@@ -101,9 +105,25 @@ class FactorFit {
   };
   Correction* corrections() { return reinterpret_cast<Correction*>(corrections_.get()); }
 
-  RowLayout layout(int sweep, Cavity* cavities) {
-    const float damping = sweep > 0 || warm_ ? plan_.damping : 0;
-    return {plan_.rank, 0, nullptr, nullptr, observations_.edges.data(), corrections(), cavities, damping};
+  // The exact variance of a sample of edges, over what the variances of single entries add up to.
+  float variance_share() const {
+    double exact = 0, summed = 0, product = 0;
+    const auto add = [&](const SideFit& side, Index row, const SideFit& other, Index other_row) {
+      for (Index t = 0; t < side.size(); ++t)
+        summed += side.variance()(row, t) * square(other.design()(other_row, t));
+    };
+    const std::vector<Index>& start = graph_.users.edges.start;
+    for (Index e = 0; e < graph_.n_edges(); e += 1 + graph_.n_edges() / kVarianceSample) {
+      const Index user = Index(std::upper_bound(start.begin(), start.end(), e) - start.begin()) - 1;
+      add(users_, user, items_, graph_.users.other[e]);
+      add(items_, graph_.users.other[e], users_, user);
+      exact += kOptimism * observations_.cavities[e].variance;
+      product += observations_.cavities[e].product_variance;
+    }
+    // share * summed + share^2 * product = exact
+    return exact < summed + product
+               ? float(2 * exact / (summed + std::sqrt(square(summed) + 4 * product * exact)))
+               : 1;
   }
 
   const Dataset& data_;

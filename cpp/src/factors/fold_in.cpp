@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "factors/effects.h"
 #include "factors/embedding.h"
 #include "factors/factor_predictor.h"
-#include "factors/observations.h"
 #include "factors/row_fit.h"
 
 namespace fuserec {
@@ -31,7 +31,7 @@ RowRating make_rating(const FactorModel& model, const Dataset& data, Source sour
   RowRating rating{other, encode(model.scale, source.ratings->value[source.row]), 0, 0};
   for (const EffectTable& table : model.effects) {
     const Gaussian effect =
-        table.by_user && table.by_item
+        is_per_pair(table)
             ? Gaussian{0, table.prior_variance * (table.column < 0 ? repeats : 1)}
             : find_effect(table, data, source.ratings->user[source.row], source.item(), source.context());
     rating.effect += effect.mean;
@@ -67,7 +67,7 @@ RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows&
     user.mean = mean.data();
     user.variance = side.prior_variance.data();
   }
-  RowFit fit = fit_row(model, side, model.items, user, ratings, kUserNoiseStrength);
+  RowFit fit = fit_row(model, side, model.items, user, ratings);
   fit.state.embedding = std::move(embedding);
   return fit;
 }
@@ -89,7 +89,7 @@ RowState FactorPredictor::fold_in_user(Index user, const Ratings& history, Index
   RowFit fit = fit_user(model_, data_, items_, known, sources);
   for (Index row = begin; row < end; ++row) {
     const Moments rating = rating_moments(model_.scale, fit.left_out[row - begin]);
-    history_residual_[row] = float(history.value[row] - rating.mean);
+    history_residual_[row] = float(without_outlier(model_.scale, history.value[row]) - rating.mean);
     history_sd_[row] = float(std::sqrt(rating.variance));
   }
   if (before.empty()) return std::move(fit.state);
@@ -131,8 +131,7 @@ void FactorPredictor::fold_in_items(const Ratings& history, Execution& execution
     for (const Index* row = rows.begin(k); row != rows.end(k); ++row) {
       ratings.push_back(make_rating(model_, data_, {&history, *row}, users_[history.user[*row]], 1));
     }
-    states[k] =
-        fit_row(model_, model_.items, model_.users, items_[fresh[k]], ratings, kItemNoiseStrength).state;
+    states[k] = fit_row(model_, model_.items, model_.users, items_[fresh[k]], ratings).state;
     states[k].embedding.resize(embedding_width());
   });
   items_.replace(std::move(fresh), std::move(states));

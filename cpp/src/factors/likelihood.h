@@ -1,52 +1,59 @@
-// How a rating depends on its latent value, and the Gaussian that stands in for that dependence.
+// The Gaussian observation of its latent value that stands in for a rating.
 //
-// Let the other ratings give the latent value the mean m and the variance v, and let Z(m) be the probability
-// of the rating under them. With g = (log Z)' and h = -(log Z)'', the observation m + g / h with noise
-// 1 / h - v moves the mean and the variance just as the rating does.
+// Without a link that is the rating itself. With one, the rating has the mean G(f) and the variance
+// noise G'(f), like a binomial count. Let the other ratings give f the mean m and the variance v. Over that
+// range G is replaced by the line with its mean value and its mean slope b, so the observation is
 //
-// On a continuous scale Z is normal, and that observation is the rating itself. On a scale of levels
+//   m + (rating - E G) / b,     with the variance noise G' / b^2.
 //
-//   Z = F((upper cut - m) / s) - F((lower cut - m) / s),
-//
-// with F the logistic function and s such that its variance is v + noise. So a top rating says "at least this
-// good", and a wild one has a bounded pull.
+// This is linear in the rating, so it aims at the mean, as a squared error asks.
 #pragma once
 
-#include <vector>
-
-#include "data/dataset.h"
-#include "factors/factor_model.h"
+#include "factors/rating_scale.h"
 #include "support/kernel.h"
 
 namespace fuserec {
 
-inline constexpr Index kMostLevels = 24;
-inline constexpr float kLogisticWidth = 0.5513289f;  // s for a unit variance: sqrt(3) / pi.
-
-// Some ratings, as the likelihood sees them.
 struct RatingBatch {
   static constexpr Index kCapacity = 128;
   Index size = 0;
 
-  alignas(64) float code[kCapacity];  // From encode().
+  alignas(64) float value[kCapacity];  // From encode().
   alignas(64) float mean[kCapacity];
   alignas(64) float variance[kCapacity];
   alignas(64) float noise[kCapacity];
 
   alignas(64) float target[kCapacity];
   alignas(64) float target_noise[kCapacity];
-  // The derivative of log Z by the log of the noise is (surprise - expected) / 2. Neither is negative.
+  // The derivative of the log-likelihood by the log of the noise is (surprise - expected) / 2.
   alignas(64) float surprise[kCapacity];
   alignas(64) float expected[kCapacity];
+
+  void set(Index k, float rating, Latent latent) {
+    value[k] = rating;
+    mean[k] = float(latent.mean);
+    variance[k] = float(latent.variance);
+    noise[k] = float(latent.noise);
+  }
 };
 
-// The derivatives of the sum of log Z by each cut. Entry k + 1 is that of cut k.
-struct CutSlopes {
-  float slope[kMostLevels + 1] = {};
-  float curvature[kMostLevels + 1] = {};
-};
+// Fills in the second half of the batch.
+FUSEREC_KERNEL(void, linearize, (const RatingScale& scale, RatingBatch& batch));
 
-// Fills in the second half of the batch, and adds to the slopes.
-FUSEREC_KERNEL(void, match_moments, (const RatingScale& scale, RatingBatch& batch, CutSlopes& slopes));
+// A noise variance is the common one times a scale. The scale's prior, 1, is worth this many ratings.
+inline constexpr float kNoiseScaleStrength = 40;
+
+struct NoiseEvidence {
+  float surprise = 0;
+  float expected = 0;
+
+  void operator+=(const NoiseEvidence& other) {
+    surprise += other.surprise;
+    expected += other.expected;
+  }
+  float next_scale(float scale) const {
+    return (kNoiseScaleStrength + scale * surprise) / (kNoiseScaleStrength + expected);
+  }
+};
 
 }  // namespace fuserec

@@ -6,12 +6,10 @@
 namespace fuserec {
 namespace {
 
-constexpr float kFirstNoise = 0.6f;
+// As shares of the ratings' variance. A low first guess lets weak factors grow before they are judged.
+constexpr float kFirstNoise = 0.4f;
 constexpr float kLeastNoise = 1e-4f;
-constexpr float kNoiseStrength = 1;
-constexpr float kUserStrength = kUserNoiseStrength;
-constexpr float kItemStrength = kItemNoiseStrength;
-constexpr Index kRatingsPerChunk = 8192;
+constexpr Index kRatingsPerChunk = 64 * RatingBatch::kCapacity;
 
 }  // namespace
 
@@ -23,62 +21,36 @@ Observations::Observations(const Dataset& data, const Graph& graph, const Factor
       model_(model),
       execution_(execution),
       effects_(data, graph, warm, execution),
-      codes_(data.size()),
+      values_(data.size()),
       evidence_(data.size()) {
   model.scale = make_scale(data);
-  model.noise = kFirstNoise;
-  if (warm && warm->scale.cuts.size() == model.scale.cuts.size()) {
-    model.scale.cuts = warm->scale.cuts;
-    model.noise = warm->noise;
-  }
+  model.noise = warm ? warm->noise : kFirstNoise;
   execution.for_each(data.size(), kRatingsPerChunk,
-                     [&](Index r, int) { codes_[r] = encode(model.scale, data.ratings.value[r]); });
+                     [&](Index r, int) { values_[r] = encode(model.scale, data.ratings.value[r]); });
 }
 
-Gaussian Observations::latent(Index rating) const {
-  return effects_.empty() ? Gaussian{cavities[rating].mean, cavities[rating].variance}
-                          : effects_.latent[rating];
-}
-
-float Observations::noise(Index rating) const {
-  return model_.noise * model_.users.noise_scale[data_.ratings.user[rating]] *
-         model_.items.noise_scale[data_.ratings.item[rating]];
+Latent Observations::latent(Index r) const {
+  const float noise = model_.noise * model_.users.noise_scale[data_.ratings.user[r]] *
+                      model_.items.noise_scale[data_.ratings.item[r]];
+  if (effects_.empty()) return {cavities[r].mean, cavities[r].variance, noise};
+  return {effects_.latent[r].mean, effects_.latent[r].variance, noise};
 }
 
 void Observations::update(bool learn) {
   if (!effects_.empty()) effects_.receive(cavities);
-  std::vector<CutSlopes> parts((data_.size() + kRatingsPerChunk - 1) / kRatingsPerChunk);
   execution_.for_chunks(data_.size(), kRatingsPerChunk, [&](Offset begin, Offset end, int) {
-    CutSlopes slopes;
-    for (Offset first = begin; first < end; first += RatingBatch::kCapacity) {
-      match(Index(first), Index(std::min(end, first + RatingBatch::kCapacity)), slopes);
-    }
-    parts[begin / kRatingsPerChunk] = slopes;
+    for (; begin < end; begin += RatingBatch::kCapacity)
+      observe(Index(begin), Index(std::min(end, begin + RatingBatch::kCapacity)));
   });
   if (!effects_.empty()) effects_.send(cavities, learn, edges);
-  if (!learn) return;
-  learn_noise();
-  CutSlopes total;
-  for (const CutSlopes& part : parts) {
-    for (Index k = 0; k <= kMostLevels; ++k) {
-      total.slope[k] += part.slope[k];
-      total.curvature[k] += part.curvature[k];
-    }
-  }
-  move_cuts(model_.scale, total);
+  if (learn) learn_noise();
 }
 
-void Observations::match(Index begin, Index end, CutSlopes& slopes) {
+void Observations::observe(Index begin, Index end) {
   RatingBatch batch;
   batch.size = end - begin;
-  for (Index k = 0, r = begin; r < end; ++k, ++r) {
-    const Gaussian cavity = latent(r);
-    batch.code[k] = codes_[r];
-    batch.mean[k] = cavity.mean;
-    batch.variance[k] = cavity.variance;
-    batch.noise[k] = noise(r);
-  }
-  match_moments(model_.scale, batch, slopes);
+  for (Index k = 0, r = begin; r < end; ++k, ++r) batch.set(k, values_[r], latent(r));
+  linearize(model_.scale, batch);
   for (Index k = 0, r = begin; r < end; ++k, ++r) {
     evidence_[r] = {batch.surprise[k], batch.expected[k]};
     if (effects_.empty()) {
@@ -90,24 +62,26 @@ void Observations::match(Index begin, Index end, CutSlopes& slopes) {
   }
 }
 
-// Each of the three factors of the noise takes what the one before it leaves unexplained.
+// The common noise takes the overall excess. Users and items each go half of the way to what is left, as both
+// answer to the same ratings.
 void Observations::learn_noise() {
   const NoiseEvidence all =
       execution_.sum(data_.size(), kRatingsPerChunk, [&](Index r, int) { return evidence_[r]; });
-  const float change = std::clamp(all.next_scale(1, kNoiseStrength), 0.5f, 2.0f);
-  model_.noise = std::max(model_.noise * change, kLeastNoise);
-  const float excess = (all.surprise + kNoiseStrength) / (all.expected + kNoiseStrength);
-  const auto learn_side = [&](const Side& side, std::vector<float>& scales, float strength) {
-    const Offset grain = 1 + Offset(kRatingsPerChunk) * side.size / data_.size();
-    execution_.for_each(side.size, grain, [&](Index row, int) {
-      NoiseEvidence own;
-      for (const Index* r = side.ratings.begin(row); r != side.ratings.end(row); ++r) own += evidence_[*r];
-      own.surprise /= excess;
-      scales[row] = std::sqrt(scales[row] * own.next_scale(scales[row], strength));
-    });
-  };
-  learn_side(data_.users, model_.users.noise_scale, kUserStrength);
-  learn_side(data_.items, model_.items.noise_scale, kItemStrength);
+  const float excess = (all.surprise + 1) / (all.expected + 1);
+  model_.noise = std::max(model_.noise * std::clamp(excess, 0.5f, 2.0f), kLeastNoise);
+  for (const auto& [side, scales] : {std::pair(&data_.users, &model_.users.noise_scale),
+                                     std::pair(&data_.items, &model_.items.noise_scale)}) {
+    const Buckets& ratings = side->ratings;
+    float* scale = scales->data();
+    execution_.for_each(side->size, 1 + Offset(kRatingsPerChunk) * side->size / data_.size(),
+                        [&](Index row, int) {
+                          NoiseEvidence own;
+                          for (const Index* r = ratings.begin(row); r != ratings.end(row); ++r)
+                            own += evidence_[*r];
+                          own.surprise /= excess;
+                          scale[row] = std::sqrt(scale[row] * own.next_scale(scale[row]));
+                        });
+  }
 }
 
 void Observations::finish() {
@@ -116,9 +90,8 @@ void Observations::finish() {
   model_.residual.resize(data_.size());
   model_.sd.resize(data_.size());
   execution_.for_each(data_.size(), kRatingsPerChunk, [&](Index r, int) {
-    const Gaussian cavity = latent(r);
-    const Moments rating = rating_moments(model_.scale, {cavity.mean, cavity.variance + noise(r)});
-    model_.residual[r] = float(data_.ratings.value[r] - rating.mean);
+    const Moments rating = rating_moments(model_.scale, latent(r));
+    model_.residual[r] = float(without_outlier(model_.scale, data_.ratings.value[r]) - rating.mean);
     model_.sd[r] = float(std::sqrt(rating.variance));
   });
 }

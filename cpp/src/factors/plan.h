@@ -12,7 +12,7 @@ struct Plan {
   Index embedding_rank;
   int embedding_iterations;
   int sweeps;
-  float damping;
+  int averaged_sweeps;  // The last ones, whose vectors make up the result.
 };
 
 Plan make_plan(const Dataset& data, const Graph& graph, const FactorOptions& options,

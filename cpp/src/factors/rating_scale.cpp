@@ -1,28 +1,29 @@
 #include "factors/rating_scale.h"
 
-#include <algorithm>
-#include <cmath>
-
 namespace fuserec {
 namespace {
 
-constexpr int kUseLevels = 0;
+constexpr Index kSample = 10'000;
+constexpr double kOutlierDistance = 3;  // From the bulk of the ratings, in its own widths.
+constexpr double kMargin = 0.15;        // From each end of the scale to the link's limit, in its widths.
+constexpr double kEndZone = 0.1;
+constexpr double kLeastAtEnds = 0.02;
 
-constexpr float kCutStep = 0.7f;
-constexpr double kLeastVariance = 1e-4;  // Of a rating, as a share of all ratings'.
-constexpr double kLargestLatent = 1e4;
-
-// The distinct values, rising. Empty if there are too many.
-std::vector<double> distinct_values(const std::vector<double>& values) {
-  std::vector<double> levels;
-  for (const double value : values) {
-    Index place = 0;
-    for (const double level : levels) place += level < value;
-    if (place < count(levels) && levels[place] == value) continue;
-    if (count(levels) == kMostLevels) return {};
-    levels.insert(levels.begin() + place, value);
-  }
-  return levels;
+// The bulk is all but a thousandth at each end, and all but one rating at least.
+void bound_outliers(const std::vector<double>& values, RatingScale& scale) {
+  constexpr Index kFewestToJudge = 20;
+  std::vector<double> sample;
+  for (std::size_t r = 0; r < values.size(); r += values.size() / kSample + 1) sample.push_back(values[r]);
+  const auto ranked = [&](Index k) {
+    std::nth_element(sample.begin(), sample.begin() + k, sample.end());
+    return sample[k];
+  };
+  if (count(sample) < kFewestToJudge) return;
+  const Index tail = 1 + count(sample) / 1000;
+  const double low = ranked(tail), high = ranked(count(sample) - 1 - tail);
+  if (low == high) return;
+  scale.lowest = low - kOutlierDistance * (high - low);
+  scale.highest = high + kOutlierDistance * (high - low);
 }
 
 }  // namespace
@@ -30,54 +31,44 @@ std::vector<double> distinct_values(const std::vector<double>& values) {
 RatingScale make_scale(const Dataset& data) {
   const std::vector<double>& values = data.ratings.value;
   RatingScale scale;
-  double offset = 0, squares = 0;
-  for (const double value : values) offset += value - values[0];
-  scale.centre = values[0] + offset / data.size();
-  for (const double value : values) squares += square(value - scale.centre);
-  scale.unit = squares > 0 ? std::sqrt(squares / data.size()) : 1;
-
-  std::vector<double> levels = data.discrete && kUseLevels ? distinct_values(values) : std::vector<double>();
-  if (levels.size() < 2) return scale;
-  for (const double level : levels) scale.levels.push_back(float((level - scale.centre) / scale.unit));
-  std::vector<double> share(levels.size());
-  for (const double value : values) share[Index(encode(scale, value))] += 1.0 / data.size();
-  std::partial_sum(share.begin(), share.end(), share.begin());
-  for (Index k = 0; k + 1 < count(levels); ++k) {
-    scale.cuts.push_back(kLogisticWidth * float(std::log(share[k] / (1 - share[k]))));
+  bound_outliers(values, scale);
+  double low = kInfinity, high = -kInfinity, offset = 0, squares = 0, at_ends = 0;
+  const double first = without_outlier(scale, values[0]);
+  for (const double value : values) {
+    const double kept = without_outlier(scale, value);
+    low = std::min(low, kept);
+    high = std::max(high, kept);
+    offset += kept - first;
   }
+  scale.centre = first + offset / data.size();
+  for (const double value : values) {
+    squares += square(without_outlier(scale, value) - scale.centre);
+    at_ends += std::min(value - low, high - value) < (kEndZone - 1e-9) * (high - low);
+  }
+  if (squares == 0) return scale;
+  scale.unit = std::sqrt(squares / data.size());
+  // Only ends that ratings run into need a link.
+  if (!data.discrete || at_ends < kLeastAtEnds * data.size()) return scale;
+  const double middle = ((low + high) / 2 - scale.centre) / scale.unit,
+               reach = (0.5 + kMargin) * (high - low) / scale.unit;
+  scale.middle = float(middle);
+  scale.reach = float(reach);
+  scale.rate = float(reach / (square(reach) - square(middle)));
+  scale.inflection = float(std::atanh(middle / reach) / scale.rate);
   return scale;
 }
 
-float encode(const RatingScale& scale, double value) {
-  const float latent =
-      float(std::clamp((value - scale.centre) / scale.unit, -kLargestLatent, kLargestLatent));
-  if (scale.levels.empty()) return latent;
-  Index level = 0;
-  for (Index k = 1; k < count(scale.levels); ++k) level += 2 * latent > scale.levels[k - 1] + scale.levels[k];
-  return float(level);
-}
-
-void move_cuts(RatingScale& scale, const CutSlopes& slopes) {
-  const std::vector<float> old = scale.cuts;
-  for (Index k = 0; k < count(old); ++k) {
-    const float down = k > 0 ? old[k] - old[k - 1] : 1, up = k + 1 < count(old) ? old[k + 1] - old[k] : 1;
-    const float step = kCutStep * slopes.slope[k + 1] / (slopes.curvature[k + 1] + 1);
-    scale.cuts[k] += std::clamp(step, -down / 4, up / 4);
+Moments rating_moments(const RatingScale& scale, Latent latent) {
+  Moments rating{latent.mean, latent.variance + latent.noise};
+  if (scale.rate > 0) {
+    const float factor = sharpness(scale, float(latent.variance));
+    const float height =
+        1 - 2 / (1 + std::exp(2 * factor * scale.rate * float(latent.mean - scale.inflection)));
+    const float slope = scale.reach * scale.rate * (1 - square(height)) + kLeastSlope;
+    rating = {scale.middle + scale.reach * height,
+              square(factor * slope) * latent.variance + slope * latent.noise};
   }
-}
-
-Moments rating_moments(const RatingScale& scale, Moments latent) {
-  if (!scale.levels.empty()) {
-    const float sharpness = 1 / (kLogisticWidth * std::sqrt(float(latent.variance)));
-    double mean = scale.levels[0], mean_square = square(mean);
-    for (Index k = 0; k < count(scale.cuts); ++k) {
-      const double above = 1 / (1 + double(std::exp((scale.cuts[k] - float(latent.mean)) * sharpness)));
-      mean += above * (scale.levels[k + 1] - scale.levels[k]);
-      mean_square += above * (square(double(scale.levels[k + 1])) - square(double(scale.levels[k])));
-    }
-    latent = {mean, std::max(mean_square - square(mean), kLeastVariance)};
-  }
-  return {scale.centre + scale.unit * latent.mean, square(scale.unit) * latent.variance};
+  return {scale.centre + scale.unit * rating.mean, square(scale.unit) * rating.variance};
 }
 
 }  // namespace fuserec

@@ -1,27 +1,44 @@
 // Between the values of a Dataset and the latent scale.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "data/dataset.h"
 #include "factors/factor_model.h"
-#include "factors/likelihood.h"
 
 namespace fuserec {
-
-// The first cuts suit latent values with mean 0 and variance 1.
-RatingScale make_scale(const Dataset& data);
-
-// The number of the nearest level, or on a continuous scale the latent value.
-float encode(const RatingScale& scale, double value);
-
-// A damped Newton step, which keeps the cuts in order.
-void move_cuts(RatingScale& scale, const CutSlopes& slopes);
 
 struct Moments {
   double mean;
   double variance;
 };
 
-// Those of the rating, in the Dataset's units, given those of the latent value with its noise.
-Moments rating_moments(const RatingScale& scale, Moments latent);
+// A latent value and the noise on it.
+struct Latent {
+  double mean;
+  double variance;
+  double noise;
+};
+
+inline constexpr float kLeastSlope = 0.01f;  // Of the link, so that every rating keeps some noise.
+
+RatingScale make_scale(const Dataset& data);
+
+inline double without_outlier(const RatingScale& scale, double value) {
+  return std::clamp(value, scale.lowest, scale.highest);
+}
+
+inline float encode(const RatingScale& scale, double value) {
+  return float((without_outlier(scale, value) - scale.centre) / scale.unit);
+}
+
+// For normal x, E tanh(x) is close to tanh(E x / sqrt(1 + pi / 2 var x)). This is that factor.
+inline float sharpness(const RatingScale& scale, float variance) {
+  return 1 / std::sqrt(1 + 1.5707963f * scale.rate * scale.rate * variance);
+}
+
+// Those of the rating, in the Dataset's units.
+Moments rating_moments(const RatingScale& scale, Latent latent);
 
 }  // namespace fuserec

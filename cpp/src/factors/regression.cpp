@@ -7,9 +7,9 @@ namespace fuserec {
 namespace {
 
 constexpr float kGroupShare = 0.1f;  // The share of an output's variance that a group is expected to explain,
-constexpr float kGroupStrength = 30;  // and the number of weights that this guess is worth.
-constexpr float kRelevanceStrength = 100;
-constexpr float kConstantPrior = 1;
+constexpr float kGroupStrength = 10;  // and the number of weights that this guess is worth.
+constexpr float kRelevanceStrength = 10;
+constexpr float kConstantShare = 0.3f;  // The first output's constant is all but free instead.
 constexpr float kTiny = 1e-30f;
 
 // Per column, the sum of the products of entries.
@@ -36,7 +36,7 @@ Regression::Regression(Panel covariates, std::vector<Index> group_end,
       squares_(covariates_.rows(), covariates_.width()),
       group_end_(std::move(group_end)),
       n_outputs_(count(output_variance)),
-      weights_(group_end_.back(), n_outputs_ + 1),
+      weights_(group_end_.back(), n_outputs_),
       variance_(weights_),
       group_prior_(count(group_end_), n_outputs_),
       relevance_(group_end_.back(), 1) {
@@ -50,8 +50,8 @@ Regression::Regression(Panel covariates, std::vector<Index> group_end,
     for (; column < group_end_[group]; ++column) norm += totals(column, 0) / totals(0, 0);
     group_norm_.push_back(std::max(norm, 1e-3f));
     for (Index t = 0; t < n_outputs_; ++t) {
-      group_prior_(group, t) =
-          group == 0 ? kConstantPrior : kGroupShare * output_variance[t] / group_norm_[group];
+      group_prior_(group, t) = group == 0 ? (t == 0 ? 1 : kConstantShare * output_variance[t])
+                                          : kGroupShare * output_variance[t] / group_norm_[group];
     }
   }
 }
@@ -108,6 +108,7 @@ void Regression::improve(const Panel& slope, const Panel& curvature, int iterati
 }
 
 void Regression::learn_prior(const std::vector<float>& output_variance) {
+  for (Index t = 1; t < n_outputs_; ++t) group_prior_(0, t) = kConstantShare * output_variance[t];
   for (Index group = 1; group < count(group_end_); ++group) {
     std::vector<float> squares(n_outputs_), determined(n_outputs_);
     for (Index column = group_end_[group - 1]; column < group_end_[group]; ++column) {

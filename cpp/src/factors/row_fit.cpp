@@ -2,7 +2,8 @@
 
 #include <numeric>
 
-#include "factors/observations.h"
+#include "factors/likelihood.h"
+#include "factors/row_update.h"
 
 namespace fuserec {
 namespace {
@@ -35,12 +36,12 @@ class RowSolver {
     }
   }
 
-  RowFit run(float noise_strength) {
+  RowFit run() {
     for (int pass = 0; pass < kPasses; ++pass) {
       hear_other_side();
       if (pass == 0) guess_cavities();
       const NoiseEvidence evidence = match_ratings();
-      if (pass > 0) noise_scale_ = evidence.next_scale(noise_scale_, noise_strength);
+      if (pass > 0) noise_scale_ = evidence.next_scale(noise_scale_);
       update();
     }
     RowFit fit{{{own_.row(kMean), own_.row(kMean) + size_},
@@ -48,17 +49,19 @@ class RowSolver {
                 {},
                 noise_scale_},
                {}};
-    for (const Index k : positions_) {
-      fit.left_out.push_back({cavities_[k].mean + ratings_[k].effect,
-                              cavities_[k].variance + ratings_[k].effect_variance + noise(k)});
-    }
+    for (float& variance : fit.state.variance) variance *= model_.variance_share;
+    for (const Index k : positions_) fit.left_out.push_back(latent(k));
     return fit;
   }
 
  private:
-  enum Part { kMean, kVariance, kStep, kDesign, kSquares, kParts };
+  enum Part { kMean, kVariance, kDesign, kSquares, kParts };
 
-  float noise(Index k) const { return model_.noise * noise_scale_ * ratings_[k].other.noise_scale; }
+  Latent latent(Index k) const {
+    const RowRating& rating = ratings_[k];
+    return {cavities_[k].mean + rating.effect, cavities_[k].variance + rating.effect_variance,
+            model_.noise * noise_scale_ * rating.other.noise_scale};
+  }
 
   void hear_other_side() {
     float *design = own_.row(kDesign), *squares = own_.row(kSquares);
@@ -81,17 +84,12 @@ class RowSolver {
 
   NoiseEvidence match_ratings() {
     NoiseEvidence evidence;
-    CutSlopes unused;
+
     RatingBatch batch;
     for (Index begin = 0; begin < count(ratings_); begin += RatingBatch::kCapacity) {
       batch.size = std::min(RatingBatch::kCapacity, count(ratings_) - begin);
-      for (Index q = 0, k = begin; q < batch.size; ++q, ++k) {
-        batch.code[q] = ratings_[k].code;
-        batch.mean[q] = cavities_[k].mean + ratings_[k].effect;
-        batch.variance[q] = cavities_[k].variance + ratings_[k].effect_variance;
-        batch.noise[q] = noise(k);
-      }
-      match_moments(model_.scale, batch, unused);
+      for (Index q = 0, k = begin; q < batch.size; ++q, ++k) batch.set(q, ratings_[k].value, latent(k));
+      linearize(model_.scale, batch);
       for (Index q = 0, k = begin; q < batch.size; ++q, ++k) {
         edges_[k].target = batch.target[q] - ratings_[k].effect;
         edges_[k].noise = batch.target_noise[q] + ratings_[k].effect_variance + cavities_[k].product_variance;
@@ -103,11 +101,12 @@ class RowSolver {
 
   void update() {
     std::vector<Correction> none(ratings_.size() * whole_lines(1 + model_.rank));
-    update_row(RowLayout{model_.rank, size_, &design_, &other_variance_, edges_.data(), none.data(),
-                         cavities_.data(), 0},
-               Row{count(ratings_), positions_.data(), positions_.data(), prior_.mean, prior_.variance,
-                   own_.row(kMean), own_.row(kStep), own_.row(kVariance)},
-               scratch_);
+    update_row(
+        RowLayout{
+            model_.rank, size_, &design_, &other_variance_, {edges_.data(), none.data(), cavities_.data()}},
+        Row{count(ratings_), positions_.data(), positions_.data(), prior_.mean, prior_.variance,
+            own_.row(kMean), own_.row(kVariance)},
+        scratch_);
   }
 
   const FactorModel& model_;
@@ -126,8 +125,8 @@ class RowSolver {
 }  // namespace
 
 RowFit fit_row(const FactorModel& model, const FactorSide& side, const FactorSide& other_side,
-               const RowView& prior, const std::vector<RowRating>& ratings, float noise_strength) {
-  return RowSolver(model, side, other_side, prior, ratings).run(noise_strength);
+               const RowView& prior, const std::vector<RowRating>& ratings) {
+  return RowSolver(model, side, other_side, prior, ratings).run();
 }
 
 }  // namespace fuserec

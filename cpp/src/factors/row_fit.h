@@ -10,18 +10,18 @@ namespace fuserec {
 
 struct RowRating {
   RowView other;
-  float code;             // From encode().
+  float value;            // From encode().
   float effect;           // Of the context,
   float effect_variance;  // and what it adds to the noise.
 };
 
 struct RowFit {
   RowState state;
-  std::vector<Moments> left_out;  // Per rating: its latent value with noise, as the others predict it.
+  std::vector<Latent> left_out;  // Per rating, as the others predict it.
 };
 
 // `prior` has the row's features, and the first guess of its noise scale. The other side is `other_side`.
 RowFit fit_row(const FactorModel& model, const FactorSide& side, const FactorSide& other_side,
-               const RowView& prior, const std::vector<RowRating>& ratings, float noise_strength);
+               const RowView& prior, const std::vector<RowRating>& ratings);
 
 }  // namespace fuserec

@@ -6,14 +6,15 @@
 namespace fuserec {
 namespace {
 
-constexpr int kIterations = 2;
+constexpr int kIterations = 1;
 constexpr int kResumeIterations = 10;
-constexpr float kOverlap = 20;
-constexpr float kVarianceStrength = 1;  // The number of rows that the first variance is worth.
-constexpr float kLargestChange = 1.5f;  // Of a variance in one step.
-constexpr float kLeverage = 0;
-constexpr float kFollow = 1;
-constexpr float kRowStrength = 1e6;
+constexpr float kVarianceStrength = 2;  // The number of rows that a first variance is worth,
+constexpr float kScaleStrength = 10;    // and of entries that a row's first scale is.
+constexpr float kLargestChange = 1.5f;  // Of a variance in one sweep.
+// At full weight, flaws in the model of the noise would prune real factors.
+constexpr float kAsNoiseWeight = 0.3f;
+// The weights take some sweeps to absorb a row's slope, so V g is taken off at this rate too.
+constexpr float kAbsorption = 0.2f;
 constexpr Index kRowsPerChunk = 256;
 
 Regression make_regression(const Side& data, const FactorSide& side, const std::vector<float>& variance,
@@ -38,8 +39,8 @@ RowPrior::RowPrior(const Side& data, const FactorSide& side, std::vector<float> 
       shared_variance_(first_variance_),
       row_scale_(data.size, 1),
       regression_(make_regression(data, side, first_variance_, execution)) {
-  for (Panel* panel : {&mean, &variance, &step, &fitted_, &precision_, &curvature_}) {
-    *panel = Panel(data.size, regression_.weights().width());
+  for (Panel* panel : {&mean, &variance, &fitted_, &slope_, &precision_, &curvature_}) {
+    *panel = Panel(data.size, count(first_variance_));
     execution.poll();
   }
   predict();
@@ -49,93 +50,97 @@ void RowPrior::resume(const FactorSide& warm) {
   shared_variance_ = warm.prior_variance;
   execution_.for_each(data_.size, kRowsPerChunk, [&](Index row, int) {
     for (Index t = 0; warm.degree[row] > 0 && t < count(shared_variance_); ++t) {
-      precision_(row, t) = 1 / shared_variance_[t];
-      step(row, t) = precision_(row, t) * warm.mean(row, t);
+      curvature_(row, t) = 1 / shared_variance_[t];
+      slope_(row, t) = curvature_(row, t) * warm.mean(row, t);
     }
   });
-  regression_.improve(step, precision_, kResumeIterations, execution_);
+  regression_.improve(slope_, curvature_, kResumeIterations, execution_);
   predict();
 }
 
-void RowPrior::learn(const Panel& posterior_variance, bool with_variances, Panel& posterior_mean) {
-  const Index size = count(shared_variance_);
-  Grid<float> parts(2 * ((data_.size + kRowsPerChunk - 1) / kRowsPerChunk), size);
-  execution_.for_each(data_.size, kRowsPerChunk, [&](Index row, int) {
-    if (data_.ratings.size(row) == 0) return;
-    float *squares = parts.row(2 * (row / kRowsPerChunk)), *determined = squares + size;
-    float *slope = step.row(row), *precision = precision_.row(row), *curvature = curvature_.row(row);
-    const float *m = mean.row(row), *s = variance.row(row), *c = posterior_variance.row(row),
-                *p = fitted_.row(row);
-    const float* shared = shared_variance_.data();
-    float row_squares = 0, row_determined = 0;
-    const float scale = row_scale_[row];
-#pragma omp simd reduction(+ : row_squares, row_determined)
-    for (Index t = 0; t < size; ++t) {
-      const float own = shared[t] * scale;
-      const float inverse = 1 / s[t], g = slope[t] * inverse, h = (1 - c[t] * inverse) * inverse;
-      const float inflation = 1 / (c[t] * inverse + h * own);  // 1 / (1 - h V)
-      slope[t] = (g - h * (p[t] - m[t])) * inflation;
-      precision[t] = h * inflation;
-      curvature[t] = kOverlap * precision[t] / (1 + (kOverlap - 1) * precision[t] * own);
-      squares[t] += own * g * g * shared[t];
-      determined[t] += own * h;
-      row_squares += own * g * g * scale;
-      row_determined += own * h;
+void RowPrior::learn(const Panel& posterior_mean, const Panel& posterior_variance,
+                     const std::vector<Misfit>& as_noise) {
+  Grid<float> parts((data_.size + kRowsPerChunk - 1) / kRowsPerChunk, kTotals * mean.width());
+  execution_.for_chunks(data_.size, kRowsPerChunk, [&](Offset begin, Offset end, int) {
+    std::vector<float> totals(parts.cols);
+    for (Index row = Index(begin); row < end; ++row) {
+      if (data_.ratings.size(row) == 0) continue;
+      hear_row(row, posterior_mean.row(row), posterior_variance.row(row), !as_noise.empty(), totals.data());
     }
-    if (with_variances) row_scale_[row] = (row_squares + kRowStrength) / (row_determined + kRowStrength);
+    std::copy(totals.begin(), totals.end(), parts.row(Index(begin / kRowsPerChunk)));
   });
   regression_.weigh(precision_, execution_);
-  regression_.improve(step, curvature_, kIterations, execution_);
-  if (with_variances) {
-    std::vector<float> sums[2] = {std::vector<float>(size), std::vector<float>(size)};
-    for (Index part = 0; part < parts.rows; ++part) {
-      for (Index t = 0; t < size; ++t) sums[part % 2][t] += parts(part, t);
-    }
-    learn_variances(sums[0], sums[1]);
-    regression_.learn_prior(first_variance_);
-  }
-  predict(&posterior_variance, &posterior_mean);
+  regression_.improve(slope_, curvature_, kIterations, execution_);
+  if (!as_noise.empty()) learn_variances(parts, as_noise);
+  predict();
 }
 
-// MacKay's rule.
-void RowPrior::learn_variances(const std::vector<float>& squares, const std::vector<float>& determined) {
+// The entries are regressed side by side, though a row with few ratings ties them together: all of them would
+// step in to explain the same rating. Overstating the curvature by up to their number prevents that. It never
+// needs to pass 1 / variance, that of a row which is known exactly.
+void RowPrior::hear_row(Index row, const float* w, const float* c, bool with_scale, float* totals) {
+  const Index size = count(shared_variance_), width = mean.width();
+  const float *m = mean.row(row), *s = variance.row(row), *p = fitted_.row(row),
+              *shared = shared_variance_.data();
+  float *slope = slope_.row(row), *precision = precision_.row(row), *curvature = curvature_.row(row);
+  const float scale = row_scale_[row], overlap = float(size);
+  float squares = 0, determined = 0;
+#pragma omp simd reduction(+ : squares, determined)
+  for (Index t = 0; t < size; ++t) {
+    const float own = shared[t] * scale, inverse = 1 / s[t];
+    const float g = (w[t] - m[t]) * inverse, h = (s[t] - c[t]) * inverse * inverse;
+    const float inflation = 1 / (c[t] * inverse + h * own);  // 1 / (1 - h V)
+    slope[t] = (g - h * (p[t] - m[t])) * inflation;
+    precision[t] = h * inflation;
+    curvature[t] = overlap * precision[t] / (1 + (overlap - 1) * precision[t] * own);
+    totals[kSquares * width + t] += own * g * g * shared[t];
+    totals[kDetermined * width + t] += own * h;
+    totals[kExplained * width + t] += p[t] * p[t];
+    squares += own * g * g * scale;
+    determined += own * h;
+  }
+  if (with_scale) row_scale_[row] = (squares + kScaleStrength) / (determined + kScaleStrength);
+}
+
+void RowPrior::learn_variances(const Grid<float>& parts, const std::vector<Misfit>& as_noise) {
+  std::vector<float> totals(parts.cols), whole_variance;
+  for (Index part = 0; part < parts.rows; ++part) {
+    std::transform(totals.begin(), totals.end(), parts.row(part), totals.begin(), std::plus<>());
+  }
   for (Index t = 0; t < count(shared_variance_); ++t) {
-    const float wanted =
-        (squares[t] + kVarianceStrength * first_variance_[t]) / (determined[t] + kVarianceStrength);
-    shared_variance_[t] =
-        std::clamp(wanted, shared_variance_[t] / kLargestChange, shared_variance_[t] * kLargestChange);
+    const auto total = [&](Total which) { return totals[which * mean.width() + t]; };
+    const float old = shared_variance_[t], weight = kAsNoiseWeight * old;
+    const float squares =
+        total(kSquares) + weight * old * as_noise[t].slope_square + kVarianceStrength * first_variance_[t];
+    const float determined = total(kDetermined) + weight * as_noise[t].curvature + kVarianceStrength;
+    shared_variance_[t] = std::clamp(squares / determined, old / kLargestChange, old * kLargestChange);
+    whole_variance.push_back(shared_variance_[t] + total(kExplained) / count(data_.rated));
   }
+  regression_.learn_prior(whole_variance);
 }
 
-// On entry `step` holds the slope at `fitted_`.
-void RowPrior::predict(const Panel* posterior_variance, Panel* posterior_mean) {
+void RowPrior::predict() {
   const Index size = count(shared_variance_);
   execution_.for_chunks(data_.size, kRowsPerChunk, [&](Offset first, Offset last, int) {
     const Index begin = Index(first), end = Index(last);
-    Panel prediction(end - begin, mean.width()), prediction_variance = prediction;
+    Panel prediction(end - begin, size);
     regression_.predict(begin, end, prediction.row(0));
-    regression_.predict_variance(begin, end, prediction_variance.row(0));
+    regression_.predict_variance(begin, end, variance.row(begin));
     for (Index row = begin; row < end; ++row) {
       float *m = mean.row(row), *s = variance.row(row), *p = fitted_.row(row);
-      float* next = prediction.row(row - begin);
-      const float *slope = step.row(row), *precision = precision_.row(row), *shared = shared_variance_.data();
-      const float* v = prediction_variance.row(row - begin);
-      const float scale = row_scale_[row];
+      const float *next = prediction.row(row - begin), *slope = slope_.row(row),
+                  *precision = precision_.row(row);
+      const float *shared = shared_variance_.data(), scale = row_scale_[row];
 #pragma omp simd
       for (Index t = 0; t < size; ++t) {
-        const float leverage = v[t] * precision[t];
-        const float doubt = kLeverage * v[t] / (leverage > 1 ? leverage : 1);
-        const float moved = next[t] - p[t];
+        const float leverage = s[t] * precision[t], doubt = s[t] / (leverage > 1 ? leverage : 1);
+        const float own_pull = doubt * (slope[t] - precision[t] * (next[t] - p[t]));
+        m[t] = next[t] - (1 - kAbsorption) * (p[t] - m[t]) - kAbsorption * own_pull;
         p[t] = next[t];
-        m[t] = next[t] - doubt * (slope[t] - precision[t] * moved);
         s[t] = shared[t] * scale + doubt;
-        next[t] = kFollow * moved * (1 - precision[t] * shared[t] * scale);
       }
-      if (posterior_mean)
-        for (Index t = 0; t < size; ++t) (*posterior_mean)(row, t) += next[t];
     }
   });
-  (void)posterior_variance;
 }
 
 void RowPrior::store(FactorSide& side) const {

@@ -1,15 +1,19 @@
-// The prior of each row of one side: w ~ N(covariates' weights, diag(variance)), all of it learned.
+// The prior of each row of one side: w ~ N(covariates' weights, scale diag(variance)), all of it learned. The
+// scale is the row's own, which gives the prior heavy tails.
 //
-// A row whose prior for an entry was N(m, s), and whose posterior is N(m + step, c), has ratings whose
-// log-likelihood in m has the slope g = step / s and the curvature h = (1 - c / s) / s. These drive the
-// regression. As with ratings, a row must not explain itself: if the regression predicts p with variance V,
-// the row gets the prior N(p - V g, variance + V), which is what the other rows alone would predict.
+// A row whose prior for an entry was N(m, s), and whose posterior is N(w, c), has ratings whose
+// log-likelihood in m has the slope g = (w - m) / s and the curvature h = (1 - c / s) / s. These drive the
+// regression, and the variances by MacKay's rule, variance <- sum (variance g)^2 / sum (variance h).
+//
+// As with ratings, a row must not explain itself. If the regression predicts p with variance V, the row gets
+// the prior N(p - V g, variance + V), which is what the other rows alone would predict.
 #pragma once
 
 #include <vector>
 
 #include "factors/covariates.h"
 #include "factors/regression.h"
+#include "factors/row_update.h"
 
 namespace fuserec {
 
@@ -19,18 +23,24 @@ class RowPrior {
 
   // Per row.
   Panel mean, variance;
-  Panel step;  // For the row's update to write.
 
   // Takes the variances of an earlier fit, and regresses its vectors on the present covariates.
   void resume(const FactorSide& warm);
-  // The posterior means follow their priors.
-  void learn(const Panel& posterior_variance, bool with_variances, Panel& posterior_mean);
+
+  // A factor's variance also adds to that of every rating, times the other side's uncertainty in that factor.
+  // `as_noise` has the sums of those two products per entry. If it is empty, only the weights are learned.
+  void learn(const Panel& posterior_mean, const Panel& posterior_variance,
+             const std::vector<Misfit>& as_noise);
   void store(FactorSide& side) const;
-  const Panel& covariates() const { return regression_.covariates(); }
 
  private:
-  void learn_variances(const std::vector<float>& squares, const std::vector<float>& determined);
-  void predict(const Panel* posterior_variance = nullptr, Panel* posterior_mean = nullptr);
+  // Per entry, sums over rows.
+  enum Total { kSquares, kDetermined, kExplained, kTotals };
+
+  void hear_row(Index row, const float* posterior_mean, const float* posterior_variance, bool with_scale,
+                float* totals);
+  void learn_variances(const Grid<float>& parts, const std::vector<Misfit>& as_noise);
+  void predict();
 
   const Side& data_;
   Execution& execution_;
@@ -38,7 +48,7 @@ class RowPrior {
   std::vector<float> shared_variance_;
   std::vector<float> row_scale_;
   Regression regression_;
-  Panel fitted_, precision_, curvature_;
+  Panel fitted_, slope_, precision_, curvature_;  // Per row: p, and what the regression takes.
 };
 
 // Learns the prior of rows without ratings from the posteriors of those with, and gives it to them.

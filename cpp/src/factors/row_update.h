@@ -24,7 +24,7 @@ namespace fuserec {
 struct Edge {
   float target = 0;  // The Gaussian that stands in for the pair's ratings.
   float noise = 1;
-  float shift = 0;   // The message of the end that was updated last: its shift, less its mean offset,
+  float shift = 0;   // The message of the end that was updated last: its offset and preferences,
   float spread = 0;  // and the variance that it adds.
 };
 
@@ -39,16 +39,19 @@ struct Cavity {
   float product_variance = 0;  // The part that comes from both ends being uncertain at once.
 };
 
+struct Messages {
+  Edge* edges;
+  Correction* corrections;  // whole_lines(1 + rank) per edge.
+  Cavity* cavities;         // Written, unless null.
+};
+
 // What the rows of one side share.
 struct RowLayout {
   Index rank;
   Index size;                   // Of a vector. Less than the width of the panels, whose last column holds y.
-  const Panel* design;          // Per row of the other side: x at its posterior mean, with its offset last,
+  const Panel* design;          // Per row of the other side: x at its posterior mean,
   const Panel* other_variance;  // and its posterior variances.
-  Edge* edges;
-  Correction* corrections;  // whole_lines(1 + rank) per edge.
-  Cavity* cavities;         // Written, unless null.
-  float damping;            // The share of the old mean that is kept.
+  Messages messages;
 };
 
 struct Row {
@@ -57,8 +60,7 @@ struct Row {
   const Index* other;
   const float* prior_mean;
   const float* prior_variance;
-  float* mean;      // Damped.
-  float* step;      // The undamped mean less the prior's.
+  float* mean;
   float* variance;  // The diagonal of C.
 };
 
@@ -67,6 +69,13 @@ struct RowScratch {
   std::vector<float> sd;
 };
 
-FUSEREC_KERNEL(void, update_row, (const RowLayout& layout, const Row& row, RowScratch& scratch));
+// Over a row's edges, the sums of the squared slope and of the curvature of the leave-one-out log-likelihood.
+// Half of their difference is its derivative by a variance added to every edge.
+struct Misfit {
+  float slope_square = 0;
+  float curvature = 0;
+};
+
+FUSEREC_KERNEL(Misfit, update_row, (const RowLayout& layout, const Row& row, RowScratch& scratch));
 
 }  // namespace fuserec

@@ -33,7 +33,7 @@ class RowUpdate {
   RowUpdate(const RowLayout& layout, const Row& row, RowScratch& scratch)
       : layout_(layout), row_(row), scratch_(scratch), message_width_(whole_lines(1 + layout.rank)) {}
 
-  void run() {
+  Misfit run() {
     prepare_scratch();
     start_from_prior();
     for (Index begin = 0; begin < row_.n_edges; begin += kBlock) {
@@ -50,6 +50,7 @@ class RowUpdate {
                      width(), false, scratch_.gain.row(0));
       write_messages(begin, n);
     }
+    return misfit_;
   }
 
  private:
@@ -59,7 +60,7 @@ class RowUpdate {
   Index width() const { return Width > 0 ? Width : layout_.design->width(); }
   float* mask(Mask which) const { return scratch_.masks.row(0) + which * width(); }
   Correction* correction(Index q) const {
-    return layout_.corrections + Offset(row_.edge[q]) * message_width_;
+    return layout_.messages.corrections + Offset(row_.edge[q]) * message_width_;
   }
 
   float masked_dot(const float* a, const float* b, Mask which) const {
@@ -99,12 +100,12 @@ class RowUpdate {
 
   void read_message(Index q) {
     if (const Index ahead = q + kPrefetchAhead; ahead < row_.n_edges) {
-      Eigen::internal::prefetch(reinterpret_cast<const float*>(layout_.edges + row_.edge[ahead]));
+      Eigen::internal::prefetch(reinterpret_cast<const float*>(layout_.messages.edges + row_.edge[ahead]));
       for (Index c = 0; c < message_width_; c += 2 * kLine) {
         Eigen::internal::prefetch(reinterpret_cast<const float*>(correction(ahead) + c));
       }
     }
-    const Edge& edge = layout_.edges[row_.edge[q]];
+    const Edge& edge = layout_.messages.edges[row_.edge[q]];
     const float sd = std::sqrt(edge.noise + edge.spread), weight = 1 / sd;
     const float* other = layout_.design->row(0) + Offset(row_.other[q]) * width();
     const Correction* change = correction(q);
@@ -118,7 +119,7 @@ class RowUpdate {
           pstore(x + c, pmul(broadcast(weight), load(other + c)));
       }
     }
-    x[width() - 1] = weight * (edge.target - edge.shift - other[width() - 1]);
+    x[width() - 1] = weight * (edge.target - edge.shift);
     scratch_.sd[q] = sd;
   }
 
@@ -150,9 +151,7 @@ class RowUpdate {
       }
     }
     for (Index c = 0; c < size; ++c, matrix += width()) {
-      const float mean = matrix[width() - 1];
-      row_.step[c] = mean - row_.prior_mean[c];
-      row_.mean[c] = mean + layout_.damping * (row_.mean[c] - mean);
+      row_.mean[c] = matrix[width() - 1];
       row_.variance[c] = std::clamp(-matrix[c], 0.0f, row_.prior_variance[c]);
     }
   }
@@ -167,34 +166,39 @@ class RowUpdate {
       leverage[q] = -masked_dot(x, gain, kVector);
       error[q] = x[width() - 1] - gain[width() - 1];
     }
-#pragma omp simd
+    float slope_square = 0, curvature = 0;
+#pragma omp simd reduction(+ : slope_square, curvature)
     for (Index q = 0; q < n; ++q) {
       const float kept = 1 - leverage[q], inflation = 1 / (kept > kLeastKept ? kept : kLeastKept);
+      const float precision = 1 / (sd[q] * sd[q]);
+      slope_square += error[q] * error[q] * precision;
+      curvature += kept * precision;
       error[q] *= inflation;
       spread[q] = std::abs(leverage[q]) * inflation * sd[q] * sd[q];
     }
-    for (Index q = 0; layout_.cavities && q < n; ++q) {
+    misfit_ = {misfit_.slope_square + slope_square, misfit_.curvature + curvature};
+    for (Index q = 0; layout_.messages.cavities && q < n; ++q) {
       const Index e = row_.edge[begin + q];
       const float product =
           masked_dot(row_.variance, layout_.other_variance->row(row_.other[begin + q]), kFactors);
-      layout_.cavities[e] = {layout_.edges[e].target - error[q] * sd[q],
-                             layout_.edges[e].spread + spread[q] + product, product};
+      layout_.messages.cavities[e] = {layout_.messages.edges[e].target - error[q] * sd[q],
+                                      layout_.messages.edges[e].spread + spread[q] + product, product};
     }
     const bool has_preferences = layout_.size > 1 + layout_.rank;
     const float* factors = mask(kFactors);
     for (Index q = 0; q < n; ++q) {
       const float *x = design + q * width(), *gain = gains + q * width();
       const float e = error[q];
-      Edge& edge = layout_.edges[row_.edge[begin + q]];
+      Edge& edge = layout_.messages.edges[row_.edge[begin + q]];
       edge.spread = spread[q];
-      edge.shift = e * gain[0];
+      edge.shift = row_.mean[0] + e * gain[0];
       if (has_preferences) {
         Packet sum = broadcast(0);
         for (Index c = 0; c < width(); c += kLanes) {
           const Packet left_out = pmadd(broadcast(e), load(gain + c), load(row_.mean + c));
           sum = pmadd(pmul(load(x + c), load(mask(kOwn) + c)), left_out, sum);
         }
-        edge.shift = sd[q] * predux(sum) - row_.mean[0];
+        edge.shift = sd[q] * predux(sum);
       }
       Correction* change = correction(begin + q);
       for (Index line = 0; line < message_width_; line += kLine) {
@@ -208,11 +212,12 @@ class RowUpdate {
   const Row row_;
   RowScratch& scratch_;
   const Index message_width_;
+  Misfit misfit_;
 };
 
 }  // namespace
 
-void update_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {
+Misfit update_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {
   switch (layout.design->width()) {
     case 16:
       return RowUpdate<16>(layout, row, scratch).run();

@@ -7,12 +7,11 @@
 namespace fuserec {
 namespace {
 
-// First guesses, as shares of the ratings' variance.
+// First guesses, as shares of the ratings' variance. Taste starts high: a factor that has shrunk away does
+// not come back.
 constexpr float kOffsetVariance = 0.2f;
-constexpr float kTasteVariance = 0.15f;
+constexpr float kTasteVariance = 0.6f;
 constexpr float kPreferenceVariance = 0.005f;
-constexpr float kStartSize = 1;
-constexpr int kStartFromEmbedding = 1;
 
 float factor_variance(Index rank) { return std::sqrt(kTasteVariance / std::max(rank, 1)); }
 
@@ -25,6 +24,7 @@ SideFit::SideFit(const Side& data, const Adjacency& adjacency, Index rank, Facto
       rank_(rank),
       side_(side),
       execution_(execution),
+      misfit_(data.size),
       scratch_(execution) {
   side.noise_scale.assign(data.size, 1);
   for (Index row = 0; row < data.size; ++row) side.degree.push_back(adjacency.degree(row));
@@ -35,6 +35,7 @@ void SideFit::prepare(const Panel& embedding, const std::vector<float>& lengths,
   side_.embedding = embedding.to_grid(count(lengths));
   describe_history(data_.rated, lengths, side_);
   size_ = 1 + rank_ + other_traits;
+  side_.mean = Grid<float>(data_.size, size_);
   std::vector<float> first_variance(size_, kPreferenceVariance);
   first_variance[0] = kOffsetVariance;
   std::fill_n(first_variance.begin() + 1, rank_, factor_variance(rank_));
@@ -45,29 +46,16 @@ void SideFit::prepare(const Panel& embedding, const std::vector<float>& lengths,
   }
 }
 
-// Factors start from the embedding, as far as it goes: who rates what is close to who likes what.
 void SideFit::start_cold(std::uint64_t seed) {
-  const Index first = 2 + count(side_.feature_gain),
-              n = std::min(rank_, side_.embedding.cols) * kStartFromEmbedding;
-  const Panel& covariates = prior_->covariates();
-  const float sd = kStartSize * std::sqrt(factor_variance(rank_));
-  std::vector<float> squares(rank_);
-  for (const Index row : data_.rated) {
-    for (Index t = 0; t < n; ++t) squares[t] += square(covariates(row, first + t)) / count(data_.rated);
-  }
+  const float reach = std::sqrt(3 * factor_variance(rank_));
   adjacency_.for_each_row(execution_, [&](Index row, int) {
-    for (Index t = 0; t < rank_; ++t) {
-      const float unit = squares[t] > 0 ? covariates(row, first + t) / std::sqrt(squares[t])
-                                        : std::sqrt(3.0f) * scatter(seed + 1, row, t);
-      mean_(row, 1 + t) = sd * unit;
-    }
+    for (Index t = 1; t <= rank_; ++t) mean_(row, t) = reach * scatter(seed, row, t);
     refresh_design(row);
   });
 }
 
 void SideFit::start_warm(const FactorSide& warm) {
   mean_.assign(warm.mean);
-  variance_.assign(warm.variance);
   side_.noise_scale = warm.noise_scale;
   prior_->resume(warm);
   adjacency_.for_each_row(execution_, [&](Index row, int) { refresh_design(row); });
@@ -75,31 +63,48 @@ void SideFit::start_warm(const FactorSide& warm) {
 
 void SideFit::refresh_design(Index row) {
   write_design(side_, rank_, mean_.row(row), features_of(data_.features, side_, row), design_.row(row));
-  design_(row, design_.width() - 1) = mean_(row, 0);
 }
 
-void SideFit::update(const SideFit& other, RowLayout layout, Learning learning) {
-  layout.size = size_;
-  layout.design = &other.design_;
-  layout.other_variance = &other.variance_;
+void SideFit::update_rows(const SideFit& other, Messages messages) {
+  const RowLayout layout{rank_, size_, &other.design_, &other.variance_, messages};
   adjacency_.for_each_row(execution_, [&](Index row, int thread) {
     const Row problem{adjacency_.degree(row), adjacency_.edges.begin(row), adjacency_.others(row),
                       prior_->mean.row(row),  prior_->variance.row(row),   mean_.row(row),
-                      prior_->step.row(row),  variance_.row(row)};
-    update_row(layout, problem, scratch_[thread]);
-  });
-  if (learning != Learning::nothing) prior_->learn(variance_, learning == Learning::everything, mean_);
-  adjacency_.for_each_row(execution_, [&](Index row, int) {
+                      variance_.row(row)};
+    misfit_[row] = update_row(layout, problem, scratch_[thread]);
     std::copy_n(mean_.row(row) + 1, rank_, design_.row(row) + 1);
-    design_(row, design_.width() - 1) = mean_(row, 0);
   });
 }
 
-void SideFit::finish(const SideFit& other) {
+void SideFit::learn_prior(const SideFit& other, bool with_variances) {
+  std::vector<Misfit> as_noise;
+  if (with_variances) {
+    const Panel totals = transposed_product(other.variance_, 1 + rank_, kLine, execution_,
+                                            [&](Index begin, Index end, float* out) {
+                                              for (Index row = begin; row < end; ++row, out += kLine) {
+                                                out[0] = other.misfit_[row].slope_square;
+                                                out[1] = other.misfit_[row].curvature;
+                                              }
+                                            });
+    as_noise.resize(size_);
+    for (Index t = 1; t <= rank_; ++t) as_noise[t] = {totals(t, 0), totals(t, 1)};
+  }
+  prior_->learn(mean_, variance_, as_noise);
+}
+
+void SideFit::add_to_result() {
+  const float share = 1.0f / ++n_averaged_;
+  adjacency_.for_each_row(execution_, [&](Index row, int) {
+    float* result = side_.mean.row(row);
+    for (Index t = 0; t < size_; ++t) result[t] += share * (mean_(row, t) - result[t]);
+  });
+}
+
+void SideFit::finish(const SideFit& other, float variance_share) {
   prior_->store(side_);
   prior_.reset();
-  side_.mean = mean_.to_grid(size_);
   side_.variance = variance_.to_grid(size_);
+  for (float& variance : side_.variance.values) variance *= variance_share;
   fit_cold_prior(data_, side_, execution_);
 
   std::vector<double> squares(size_);

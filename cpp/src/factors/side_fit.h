@@ -9,25 +9,25 @@
 
 namespace fuserec {
 
-// What of the prior an update learns.
-enum class Learning { nothing, weights, everything };
-
 class SideFit {
  public:
-  // `side` has its features and traits already, and receives the results.
+  // `side` receives the results.
   SideFit(const Side& data, const Adjacency& adjacency, Index rank, FactorSide& side, Execution& execution);
 
-  // `lengths` is as in describe_history(). All panels get the given width.
+  // Once the side has its features and traits. `lengths` is as in describe_history().
   void prepare(const Panel& embedding, const std::vector<float>& lengths, Index other_traits, Index width);
   void start_cold(std::uint64_t seed);
   void start_warm(const FactorSide& warm);
 
-  // Updates every row. `layout` brings the edges and the damping.
-  void update(const SideFit& other, RowLayout layout, Learning learning);
-  void finish(const SideFit& other);
+  void update_rows(const SideFit& other, Messages messages);
+  void learn_prior(const SideFit& other, bool with_variances);
+  // The result is the mean of the vectors over the calls.
+  void add_to_result();
+  void finish(const SideFit& other, float variance_share);
 
   Index size() const { return size_; }
   const Panel& mean() const { return mean_; }
+  const Panel& variance() const { return variance_; }
   const Panel& design() const { return design_; }
 
  private:
@@ -39,7 +39,9 @@ class SideFit {
   FactorSide& side_;
   Execution& execution_;
   Index size_ = 0;  // Of a row's vector.
+  int n_averaged_ = 0;
   Panel mean_, variance_, design_;
+  std::vector<Misfit> misfit_;
   std::optional<RowPrior> prior_;
   PerThread<RowScratch> scratch_;
 };

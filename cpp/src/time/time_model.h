@@ -11,6 +11,7 @@
 
 #include "data/dataset.h"
 #include "support/execution.h"
+#include "time/kalman.h"
 
 namespace fuserec {
 
@@ -37,20 +38,14 @@ class TimeSmoother {
   Effect at(double time) const;
 
  private:
-  // A Gaussian over (mood, drift), each in units of its own standard deviation.
-  struct State {
-    double mood = 0, drift = 0;
-    double mood_variance = 1, covariance = 0, drift_variance = 1;
-  };
-  State after(State state, double gap) const;
-  State observe(State state, double residual) const;
+  // State k carried to the given time. The prior if there is no such state.
+  MoodState from(const std::vector<MoodState>& states, Index k, double time) const;
 
   TimeModel model_;
-  double mood_sd_;
-  double drift_sd_;
-  std::vector<double> time_;     // Rising.
-  std::vector<State> forward_;   // Given the residuals up to and including each one.
-  std::vector<State> backward_;  // Given those from each one on.
+  MoodWeights weights_;
+  std::vector<double> time_;         // Rising.
+  std::vector<MoodState> forward_;   // Given the residuals up to and including each one.
+  std::vector<MoodState> backward_;  // Given those from each one on.
 };
 
 }  // namespace fuserec
