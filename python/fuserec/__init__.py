@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from fuserec import model_selection as model_selection
     from fuserec._core import build_info as build_info
     from fuserec.estimator import FusedRecommender as FusedRecommender
+    from fuserec.files import read_features as read_features
+    from fuserec.files import read_ratings as read_ratings
 
 __version__ = "0.1.0"
 
@@ -21,6 +23,8 @@ _MODULES = (
 _HOMES = {
     "FusedRecommender": "estimator",
     "build_info": "_core",
+    "read_features": "files",
+    "read_ratings": "files",
 }
 __all__ = [*_HOMES, *_MODULES]
 

@@ -58,14 +58,19 @@ def parse_features(text: str) -> pd.DataFrame | None:
     return None
 
 
-def _read_folder(root: Any) -> MovieLens:
+def release_files(root: Any) -> list[Any]:
+    """The files of ratings, users and items in a folder or zip. The last two may be None."""
     found = _releases_in(root) or [r for f in root.iterdir() if f.is_dir() for r in _releases_in(f)]
     if len(found) != 1:
         raise ValueError(
             f"{root} holds {len(found) or 'no'} MovieLens releases: expected one u.data, ratings.dat, "
             "or ratings.csv with movies.csv"
         )
-    ratings, users, items = found[0]
+    return found[0]
+
+
+def _read_folder(root: Any) -> MovieLens:
+    ratings, users, items = release_files(root)
     return MovieLens(_ratings(ratings.read_bytes()), _features(users), _features(items))
 
 

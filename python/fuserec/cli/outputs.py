@@ -1,0 +1,33 @@
+"""Checks an output path before the work that will fill it."""
+
+import errno
+import os
+import tempfile
+from pathlib import Path
+
+
+def check_output(output: str | None, *inputs: str | None) -> None:
+    """Refuses a path that cannot be written, or that is one of the inputs."""
+    if output is None or output == "-":
+        return
+    path = Path(output).expanduser()
+    if not output or path.is_dir() or output.endswith(("/", os.sep)):
+        raise ValueError(f"the output {output!r} is a folder: name a file")
+    if path.exists():
+        if not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), output)
+        if not path.is_file():  # a device or a pipe
+            return
+        for source in (Path(name).expanduser() for name in inputs if name is not None):
+            if any(file.exists() and path.samefile(file) for file in _files_read(source)):
+                raise ValueError(f"the output {output!r} is also an input: name another file")
+    try:
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, output) from None
+
+
+def _files_read(source: Path) -> list[Path]:
+    from fuserec.files.movielens import release_files
+
+    return [file for file in release_files(source) if file is not None] if source.is_dir() else [source]

@@ -1,0 +1,45 @@
+"""What all commands' parsers share."""
+
+import argparse
+import textwrap
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+
+class Parser(argparse.ArgumentParser):
+    """Keeps the layout of examples, takes options only by their full names, and fails in one line."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"fuserec: error: {message} (see `{self.prog} --help`)\n")
+
+
+def add_command(
+    subparsers: Any, name: str, run: Callable[[argparse.Namespace], None], about: str, examples: str
+) -> argparse.ArgumentParser:
+    """A command's parser. The first line of `about` also stands in the list of commands."""
+    parser: argparse.ArgumentParser = subparsers.add_parser(
+        name,
+        help=about.strip().splitlines()[0],
+        description=about,
+        epilog="examples:\n" + textwrap.indent(textwrap.dedent(examples).strip(), "  "),
+    )
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="CSV, or .tsv, .csv.gz, .parquet or .xlsx by its suffix (default: CSV on standard output)",
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
