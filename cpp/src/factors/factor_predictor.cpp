@@ -10,6 +10,15 @@
 namespace fuserec {
 namespace {
 
+// What the row's uncertainty adds to the variance of a rating with a typical partner.
+float typical_doubt(const FactorSide& side, const RowView& row) {
+  const float* squares = side.design_square.data();
+  float variance = 0;
+#pragma omp simd reduction(+ : variance)
+  for (Index t = 0; t < side.mean.cols; ++t) variance += row.variance[t] * squares[t];
+  return variance;
+}
+
 // Adds the row's offset, and its preferences over the traits of the other row.
 void add_own_terms(const RowView& row, const FactorSide& other_side, const RowView& other, Index rank,
                    Latent& sum) {
@@ -57,11 +66,7 @@ Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const R
 }
 
 float FactorPredictor::row_sharpness(const FactorSide& side, const RowView& row) const {
-  const float* squares = side.design_square.data();
-  float variance = 0;
-#pragma omp simd reduction(+ : variance)
-  for (Index t = 0; t < side.mean.cols; ++t) variance += row.variance[t] * squares[t];
-  return sharpness(model_.scale, variance);
+  return sharpness(model_.scale, typical_doubt(side, row));
 }
 
 double FactorPredictor::link(double score) const {
@@ -89,10 +94,14 @@ double FactorPredictor::variance(Index user, Index item, const Index* context) c
 }
 
 double FactorPredictor::user_noise_scale(Index user) const {
-  return model_.scale.unit * std::sqrt(model_.noise * users_[user].noise_scale);
+  const RowView row = users_[user];
+  return model_.scale.unit * std::sqrt(model_.noise * row.noise_scale + typical_doubt(model_.users, row));
 }
 
-double FactorPredictor::item_noise_scale(Index item) const { return std::sqrt(items_[item].noise_scale); }
+double FactorPredictor::item_noise_scale(Index item) const {
+  const RowView row = items_[item];
+  return std::sqrt(row.noise_scale + std::min(typical_doubt(model_.items, row) / model_.noise, 1.0f));
+}
 
 // user: [a, u, beta, 1, x]
 // item: [1, v, y,    b, alpha]

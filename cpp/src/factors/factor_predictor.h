@@ -37,7 +37,7 @@ class FactorPredictor {
   double variance(Index user, Index item, const Index* context) const;
   FactorTerms terms(Index user, Index item, const Index* context) const;
 
-  // Their product is the standard deviation of the noise.
+  // Their product is about the standard deviation of a pair's residual.
   double user_noise_scale(Index user) const;
   double item_noise_scale(Index item) const;
 

@@ -12,7 +12,7 @@ constexpr Index kDenseRank = 30;
 constexpr double kDense = 32;  // Edges per row, users and items together.
 constexpr Index kTraits = 16;
 constexpr Index kManyEdges = 250'000;
-constexpr int kQuickSweeps = 5;
+
 constexpr int kQuickIterations = 3;
 
 // Small data is cheap to go over again, and settles later.
@@ -34,7 +34,7 @@ Plan make_plan(const Dataset& data, const Graph& graph, const FactorOptions& opt
   plan.embedding_rank = std::min(quick ? 16 : dense && graph.n_edges() >= kManyEdges ? 64 : 32, smaller_side);
   plan.embedding_iterations = quick ? kQuickIterations : options.draft ? 6 : 12;
   const int sweeps = full_sweeps(graph.n_edges()), draft_sweeps = std::max(sweeps / 3, 6);
-  plan.sweeps = quick           ? kQuickSweeps
+  plan.sweeps = quick           ? std::min(draft_sweeps - 1, 7)
                 : options.draft ? draft_sweeps
                 : warm          ? sweeps
                                 : sweeps + draft_sweeps / 2;

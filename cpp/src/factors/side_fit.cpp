@@ -107,10 +107,13 @@ void SideFit::finish(const SideFit& other, float variance_share) {
   for (float& variance : side_.variance.values) variance *= variance_share;
   fit_cold_prior(data_, side_, execution_);
 
+  // Each side answers for half of the variance that comes from both being uncertain.
   std::vector<double> squares(size_);
   for (const Index row : other.data_.rated) {
-    for (Index t = 0; t < size_; ++t)
-      squares[t] += other.adjacency_.degree(row) * square(other.design_(row, t));
+    for (Index t = 0; t < size_; ++t) {
+      const float doubt = t >= 1 && t <= rank_ ? variance_share * other.variance_(row, t) / 2 : 0;
+      squares[t] += other.adjacency_.degree(row) * (square(other.design_(row, t)) + doubt);
+    }
   }
   for (const double total : squares) side_.design_square.push_back(float(total / count(adjacency_.other)));
 }
