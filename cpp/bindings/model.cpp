@@ -8,11 +8,12 @@ py::class_<Model> bind_model(py::module_& module) {
   model.def_property_readonly("summary", &Model::summary)
       .def(
           "predict",
-          [](const Model& self, const Ratings& pairs, const Additions& additions, bool with_std, bool conditional,
-             bool clip, int threads) {
+          [](const Model& self, const Ratings& pairs, const Additions& additions, bool with_std,
+             bool conditional, bool clip, int threads) {
             const PredictOptions options{with_std, conditional, clip, interruptible(threads)};
             Predictions predictions = without_gil([&] { return self.predict(pairs, options, additions); });
-            return py::make_tuple(to_array(std::move(predictions.mean)), to_array(std::move(predictions.std)));
+            return py::make_tuple(to_array(std::move(predictions.mean)),
+                                  to_array(std::move(predictions.std)));
           },
           "pairs"_a, "additions"_a = Additions(), py::kw_only(), "with_std"_a = false, "conditional"_a = true,
           "clip"_a = true, "threads"_a = 0)
@@ -24,6 +25,13 @@ py::class_<Model> bind_model(py::module_& module) {
           "ratings"_a, "threads"_a = 0)
       .def("user_coefficients", [](const Model& self) { return to_array(self.user_coefficients()); })
       .def("item_coefficients", [](const Model& self) { return to_array(self.item_coefficients()); })
+      .def("ratings",
+           [](const Model& self) {
+             Ratings rows = self.ratings();
+             return py::make_tuple(to_array(std::move(rows.user)), to_array(std::move(rows.item)),
+                                   to_array(std::move(rows.value)), to_array(std::move(rows.time)),
+                                   to_array(std::move(rows.context)));
+           })
       .def("user_rating_counts", [](const Model& self) { return to_array(self.user_rating_counts()); })
       .def("item_rating_counts", [](const Model& self) { return to_array(self.item_rating_counts()); })
       .def(
@@ -36,8 +44,8 @@ py::class_<Model> bind_model(py::module_& module) {
           "user"_a)
       .def("item_graph", [](const Model& self) {
         const ItemGraph graph = self.item_graph();
-        return py::make_tuple(to_array(graph.item_a), to_array(graph.item_b), to_array(graph.partial_correlation),
-                              to_array(graph.n_users));
+        return py::make_tuple(to_array(graph.item_a), to_array(graph.item_b),
+                              to_array(graph.partial_correlation), to_array(graph.n_users));
       });
 
   module.def(

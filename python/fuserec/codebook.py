@@ -124,6 +124,19 @@ class Codebook:
             self.context.transform(table.context, len(table.rating)),
         )
 
+    def ratings_table(self, coded: "CodedRatings") -> pd.DataFrame:
+        columns = self.columns
+        table: dict[Any, Any] = {
+            columns.user: self.users.ids.take(coded.user),
+            columns.item: self.items.ids.take(coded.item),
+            columns.rating: coded.rating,
+        }
+        if columns.time is not None:
+            table[columns.time] = coded.time
+        for c, (name, levels) in enumerate(zip(columns.context, self.context.levels, strict=True)):
+            table[name] = np.array([*levels, None])[coded.context[:, c]]
+        return pd.DataFrame(table)
+
 
 @dataclass(frozen=True)
 class CodedRatings:

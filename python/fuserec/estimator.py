@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from fuserec.codebook import CodedRatings
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
 from fuserec.insight import coefficients, precision
@@ -30,7 +31,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     n_factors : rank of the factor stage. 0 leaves the thesis's model alone.
-    precision : "full", "diagonal" or "identity"; or a known precision matrix, as a DataFrame labelled by item.
+    precision : "full", "diagonal" or "identity"; or a known matrix, as a DataFrame labelled by item.
     penalty : "l1", or "tlp", which stops growing at `tau` and so does not shrink groups towards each other.
     user_fusion, item_fusion, precision_fusion, sparsity, tau : a number, a list to search, or "auto".
     precision_prior : pseudo-ratings that keep variances from collapsing. "auto" is 10; 0 is the published
@@ -141,8 +142,9 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     ) -> Vector | tuple[Vector, Vector]:
         """The predicted rating of each pair and, if asked, its standard deviation.
 
-        `conditional=False` leaves out what the user's other ratings add through correlation and time. `history`
-        holds ratings that `fit` did not see, and the features are those of new ids. The model is not changed.
+        `conditional=False` leaves out what the user's other ratings add through correlation and time.
+        `history` holds ratings that `fit` did not see, and the features are those of new ids. The model is
+        not changed.
         """
         codebook, additions = self._fitted.codebook.extended(history, user_features, item_features)
         mean, std = self._fitted.model.predict(
@@ -155,7 +157,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         return (mean, std) if return_std else mean
 
     def known(self, pairs: Any) -> pd.DataFrame:
-        """Columns `user_known` and `item_known`: whether `fit` saw a rating by the user, and one of the item."""
+        """Columns `user_known` and `item_known`: whether `fit` saw ratings of that user, and that item."""
         model, codebook = self._fitted.model, self._fitted.codebook
         table = prepare_pairs(pairs, codebook.columns)
         user, item = codebook.users.ids.lookup(table.user), codebook.items.ids.lookup(table.item)
@@ -172,6 +174,10 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
             ratings, y = rated_pairs(ratings, self._fitted.codebook.columns)
         return float(super().score(ratings, y, sample_weight))
 
+    def training_ratings(self) -> pd.DataFrame:
+        """The ratings that the model was fitted on, under the column names that `fit` saw."""
+        return self._fitted.codebook.ratings_table(CodedRatings(*self._fitted.model.ratings()))
+
     @property
     def user_coef_(self) -> pd.DataFrame:
         """beta: each user's fused preference for each item feature, in the units of the data."""
@@ -183,7 +189,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         return coefficients.coefficient_table(self._fitted, "item")
 
     def user_groups(self, feature: str | None = None) -> pd.Series:
-        """A label per user, the same where their coefficients are equal: all of them, or that of `feature`."""
+        """A label per user, the same where coefficients are equal: all of them, or that of `feature`."""
         return coefficients.fused_groups(self._fitted, "user", feature)
 
     def item_groups(self, feature: str | None = None) -> pd.Series:
@@ -195,12 +201,12 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         return precision.user_precision(self._fitted, user)
 
     def item_graph(self, n: int | None = None) -> pd.DataFrame:
-        """The pairs of items whose errors correlate, best evidence first: |partial correlation| x sqrt(users)."""
+        """Pairs of items whose errors correlate, by falling |partial correlation| x sqrt(users)."""
         return precision.item_graph(self._fitted, n)
 
     @property
     def params_(self) -> dict[str, Any]:
-        """The values that the final fit used. An infinite weight fuses everything, or leaves no correlation."""
+        """The values of the final fit. An infinite weight fuses everything, or leaves no correlation."""
         summary, search = self._fitted.model.summary, self._fitted.search
         weights = {name: getattr(summary.penalties, name) for name in WEIGHTS if name in search.columns}
         return {"n_factors": summary.n_factors, **weights, "precision_prior": summary.precision_prior}

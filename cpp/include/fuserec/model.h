@@ -46,8 +46,8 @@ struct ItemGraph {
 
 struct ModelState;
 
-// A fitted model. It never changes, so copies are cheap and any number of threads may use it at once. Results are
-// in the units of the ratings and the features as given.
+// A fitted model. It never changes, so copies are cheap and any number of threads may use it at once. Results
+// are in the units of the ratings and the features as given.
 class FUSEREC_API Model {
  public:
   explicit Model(std::shared_ptr<const ModelState> state) : state_(std::move(state)) {}
@@ -57,10 +57,11 @@ class FUSEREC_API Model {
   const Summary& summary() const;
 
   // The index -1 stands for a user or an item of which nothing is known.
-  Predictions predict(const Pairs& pairs, const PredictOptions& options = {}, const Additions& additions = {}) const;
+  Predictions predict(const Pairs& pairs, const PredictOptions& options = {},
+                      const Additions& additions = {}) const;
 
-  // The thesis's tuning criterion: the Gaussian log-likelihood of other ratings, around the unconditional mean,
-  // with each user's correlated through the shared precision values.
+  // The thesis's tuning criterion: the Gaussian log-likelihood of other ratings, around the unconditional
+  // mean, with each user's correlated through the shared precision values.
   double log_likelihood(const Ratings& ratings, const Runtime& runtime = {}) const;
 
   // beta, a row per user with the intercept and then a column per item feature, and alpha likewise (with no
@@ -68,6 +69,7 @@ class FUSEREC_API Model {
   Matrix user_coefficients() const;
   Matrix item_coefficients() const;
 
+  Ratings ratings() const;  // Those of the fit, sorted by user.
   std::vector<Index> user_rating_counts() const;
   std::vector<Index> item_rating_counts() const;
 

@@ -1,5 +1,8 @@
 #include "fusion/entry_prox.h"
 
+#include <numeric>
+#include <tuple>
+
 namespace fuserec {
 
 void EntryProx::collect(const EntryPenalty& weights, const double* z, Index p, double shared) {
@@ -50,24 +53,31 @@ void EntryProx::add_part(const EntryPenalty& weights, Index p, double sign, doub
   }
 }
 
-// The minimiser nearest to zero of  l1 sum_i |z0 - z_i| + l2 |z0| - tangent z0.
-double EntryProx::shared_value(const EntryPenalty& weights, const double* z, Index p, double tangent) {
-  const double l2 = weights.sparsity;
-  const double l1 = weights.fusion == 0 && l2 == 0 ? 1 : weights.fusion;  // Unpenalised: the plain median.
-  for (const double sign : {1.0, -1.0}) {
-    sorted_.clear();
-    for (Index k = 0; k < p; ++k) {
-      if (sign * z[k] > 0) sorted_.push_back(sign * z[k]);
-    }
-    // Walk outwards from zero while the cost falls.
-    Index passed = 0;
-    const Index n = count(sorted_);
-    while (passed < n && l1 * (p - 2.0 * (n - passed)) + l2 - sign * tangent < 0) ++passed;
-    if (passed == 0) continue;
-    std::nth_element(sorted_.begin(), sorted_.begin() + passed - 1, sorted_.end());
-    return sign * sorted_[passed - 1];
+// The z0 that costs least, given z. The cost is concave between 0 and the values of z, so it is one of those.
+double EntryProx::shared_value(const EntryPenalty& weights, const double* z, Index p) {
+  const double l1 =
+      weights.fusion == 0 && weights.sparsity == 0 ? 1 : weights.fusion;  // Then a plain median.
+  const double tau = weights.tau;
+  sorted_.assign(z, z + p);
+  std::sort(sorted_.begin(), sorted_.end());
+  sums_.assign(p + 1, 0.0);
+  std::partial_sum(sorted_.begin(), sorted_.end(), sums_.begin() + 1);
+  const auto cost = [&](double v) {
+    const auto rank = [&](double x) {
+      return std::lower_bound(sorted_.begin(), sorted_.end(), x) - sorted_.begin();
+    };
+    const auto low = rank(v - tau), middle = rank(v), high = rank(v + tau), n_far = p - (high - low);
+    const double near = (2 * middle - low - high) * v + sums_[high] - 2 * sums_[middle] + sums_[low];
+    return l1 * (near + (n_far > 0 ? n_far * tau : 0)) + weights.sparsity * std::min(std::abs(v), tau);
+  };
+  // A precision on the diagonal is never zero.
+  double best = 0, least = weights.sparsity == 0 && sorted_[0] > 0 ? kInfinity : cost(0);
+  for (Index k = 0; k < p; ++k) {
+    if (k > 0 && sorted_[k] == sorted_[k - 1]) continue;
+    if (const double here = cost(sorted_[k]); here < (1 - 1e-12) * least)
+      std::tie(best, least) = std::pair(sorted_[k], here);
   }
-  return 0;
+  return best;
 }
 
 double EntryProx::step(const EntryPenalty& weights, const double* z, Index p, double shared, double* z_new) {
@@ -81,7 +91,8 @@ double EntryProx::step(const EntryPenalty& weights, const double* z, Index p, do
   }
   const double excess = std::abs(total_pull) - weights.sparsity * weights.n_users;
   const double level = excess > 0 ? std::copysign(excess, total_pull) / total_weight : 0;
-  const double share = (total_pull - total_weight * level) / weights.n_users;  // Of the sparsity's subgradient.
+  const double share =
+      (total_pull - total_weight * level) / weights.n_users;  // Of the sparsity's subgradient.
   double largest_force = std::abs(tangent - share), largest_pull = std::abs(tangent);
   for (Index k = 0; k < p; ++k) {
     largest_force = std::max(largest_force, std::abs(pull[k] - weight[k] * level - share));
@@ -89,13 +100,13 @@ double EntryProx::step(const EntryPenalty& weights, const double* z, Index p, do
   }
   if (largest_pull <= weights.sparsity || weights.keeps_fused(largest_force, p)) {
     std::fill_n(z_new, p, level);
-    return level;
+    return weights.sparsity <= weights.fusion * p || level == 0 ? level : shared_value(weights, z_new, p);
   }
 
   std::fill_n(z_new, p, 0.0);
   add_part(weights, p, 1, tangent, z_new);
   add_part(weights, p, -1, tangent, z_new);
-  return shared_value(weights, z_new, p, tangent);
+  return shared_value(weights, z_new, p);
 }
 
 }  // namespace fuserec

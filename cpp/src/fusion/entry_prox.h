@@ -9,9 +9,9 @@
 //
 //   F(k; c) = l1 k (p - k) + l2 k + min(n0 l1 k, n0 (l1 (p - k) + l2) - c).
 //
-// F is concave in k, so the positive part of z is that of an OrderedProx with the increments of F as slopes. The
-// negative part is its mirror image, with -a and -c, and z0 is a weighted median of z and 0. The thesis instead
-// iterates over pairs and thresholds afterwards, which under TLP is not always exact.
+// F is concave in k, so the positive part of z is that of an OrderedProx with the increments of F as slopes.
+// The negative part is its mirror image, with -a and -c, and z0 is a weighted median of z and 0. The thesis
+// instead iterates over pairs and thresholds afterwards, which under TLP is not always exact.
 #pragma once
 
 #include <vector>
@@ -49,11 +49,11 @@ class EntryProx {
   void collect(const EntryPenalty& weights, const double* z, Index p, double shared);
   double add_tangent(const EntryPenalty& weights, const double* z, Index p, double shared);
   void add_part(const EntryPenalty& weights, Index p, double sign, double tangent, double* z_new);
-  double shared_value(const EntryPenalty& weights, const double* z, Index p, double tangent);
+  double shared_value(const EntryPenalty& weights, const double* z, Index p);
 
   Levels levels_;
   OrderedProx prox_;
-  std::vector<double> sorted_;
+  std::vector<double> sorted_, sums_;
 };
 
 }  // namespace fuserec

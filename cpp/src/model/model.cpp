@@ -45,6 +45,17 @@ const Summary& Model::summary() const { return state_->summary; }
 std::vector<Index> Model::user_rating_counts() const { return rating_counts(state_->data->users); }
 std::vector<Index> Model::item_rating_counts() const { return rating_counts(state_->data->items); }
 
+Ratings Model::ratings() const {
+  const Dataset& data = *state_->data;
+  Ratings ratings = data.ratings;
+  if (data.centre == 0 && data.scale == 1) return ratings;
+  // Undoing the standardisation leaves 3.0000000000000004 for 3, so the last digits are rounded off.
+  const double size = std::max({std::abs(data.lowest), std::abs(data.highest), 1e-100});
+  const double unit = std::pow(10.0, 13 - std::ceil(std::log10(size)));
+  for (double& value : ratings.value) value = std::round((data.centre + data.scale * value) * unit) / unit;
+  return ratings;
+}
+
 Matrix Model::user_coefficients() const {
   const Dataset& data = *state_->data;
   return in_given_units(state_->fused.coefficients[kUserTerm], data.items.scaling, data.scale,
@@ -74,7 +85,8 @@ UserPrecision Model::user_precision(Index user) const {
   for (Index a = first; a < end; ++a) {
     const Index block_end = *std::upper_bound(data.block_start.begin(), data.block_start.end(), a);
     add(a, a, state_->links.diagonal(item[a]));
-    state_->links.for_links(item[a], item + a, block_end - a, [&](Index k, double shared) { add(a, a + k, shared); });
+    state_->links.for_links(item[a], item + a, block_end - a,
+                            [&](Index k, double shared) { add(a, a + k, shared); });
   }
   return precision;
 }
@@ -85,7 +97,9 @@ ItemGraph Model::item_graph() const {
   const auto partial_correlation = [&](const Entry& entry) {
     return -entry.shared / std::sqrt(precision.diagonal[entry.item_a] * precision.diagonal[entry.item_b]);
   };
-  const auto evidence = [&](const Entry& entry) { return square(partial_correlation(entry)) * entry.n_raters; };
+  const auto evidence = [&](const Entry& entry) {
+    return square(partial_correlation(entry)) * entry.n_raters;
+  };
   std::vector<Entry> entries = precision.entries;
   std::stable_sort(entries.begin(), entries.end(),
                    [&](const Entry& a, const Entry& b) { return evidence(a) > evidence(b); });

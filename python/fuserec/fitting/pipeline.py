@@ -15,7 +15,7 @@ from fuserec import _core
 from fuserec.codebook import Codebook, CodedRatings
 from fuserec.fitting.search import Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
-from fuserec.fitting.trials import OnProgress, Trial, Trials, fit_weights, loosened
+from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened
 from fuserec.model_selection.dealing import deal
 from fuserec.tables import Columns, prepare_further_ratings, prepare_ratings
 
@@ -32,6 +32,7 @@ class Fitted:
     search: pd.DataFrame
     n_skipped: int
     n_merged: int
+    held_out: HeldOut | None = None
 
 
 def fit_tables(
@@ -63,10 +64,10 @@ def fit_tables(
             trials = Trials(data, _code_validation(validation, codebook), settings, False, on_progress)
         elif settings.searches and (held := _hold_out(coded, settings)).sum() >= FEWEST_HELD_OUT:
             trials = Trials(prepare(coded.where(~held)), coded.where(held), settings, True, on_progress)
-        model, search = _fit_all(data, settings, trials, validation is None, on_progress)
+        model, search, held_out = _fit_all(data, settings, trials, validation is None, on_progress)
         bar.update()
     _warn_if_unfinished(model.summary)
-    return Fitted(model, codebook, search, table.n_skipped, table.n_merged)
+    return Fitted(model, codebook, search, table.n_skipped, table.n_merged, held_out)
 
 
 def _hold_out(coded: CodedRatings, settings: Settings) -> np.ndarray:
@@ -88,7 +89,7 @@ def _code_validation(validation: Any, codebook: Codebook) -> CodedRatings:
 
 def _fit_all(
     data: _core.Data, settings: Settings, trials: Trials | None, has_more: bool, on_progress: OnProgress
-) -> tuple[_core.Model, pd.DataFrame]:
+) -> tuple[_core.Model, pd.DataFrame, HeldOut | None]:
     """The final model, and the search that led to it. `has_more`: the search saw only a part of `data`."""
     options, threads = settings.options.copy(), settings.threads
     if trials is None:
@@ -96,25 +97,26 @@ def _fit_all(
             raise ValueError("there are too few ratings to choose from a list of weights: give `validation`")
         weights = {name: values[0] for name, values in settings.given.items()}
         search = pd.DataFrame(columns=[*settings.given, *settings.auto, "score", "rmse", "chosen"])
-        return fit_weights(data, options, weights, None, threads, on_progress), search
+        return fit_weights(data, options, weights, None, threads, on_progress), search, None
 
     best = Search(trials).run()
-    options.std_scale = _std_scale(trials, best)
+    held_out = trials.predictions(best)
+    options.std_scale = _std_scale(held_out, after_factors=best.model.summary.n_factors > 0)
     model = best.model
     for weights in best.route[:-1] if has_more else ():
         model = fit_weights(data, loosened(options), weights, model, threads, on_progress)
-    return fit_weights(data, options, best.weights, model, threads, on_progress), trials.table(best)
+    return fit_weights(data, options, best.weights, model, threads, on_progress), trials.table(best), held_out
 
 
-def _std_scale(trials: Trials, best: Trial) -> float:
+def _std_scale(held_out: HeldOut, after_factors: bool) -> float:
     """What makes 90% intervals cover 90% of the held-out ratings, drawn towards 1 if those are few.
 
     The factor stage's variances are nearly right as they are, while the fused model alone measures its own on
     the ratings that it has fitted.
     """
-    errors = trials.errors_in_stds(best)
+    errors = np.abs(held_out.prediction - held_out.rating) / held_out.std
     measured = np.clip(np.quantile(errors, 0.9) / NormalDist().inv_cdf(0.95), 0.1, 1e3)
-    trust = len(errors) / (len(errors) + (1000 if best.model.summary.n_factors > 0 else 10))
+    trust = len(errors) / (len(errors) + (1000 if after_factors else 10))
     return float(measured**trust)
 
 

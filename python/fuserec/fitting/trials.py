@@ -26,6 +26,17 @@ class Trial:
     route: tuple[Weights, ...]
 
 
+@dataclass(frozen=True)
+class HeldOut:
+    """The chosen candidate's predictions of ratings that it was not fitted on, before `std` was calibrated."""
+
+    user: np.ndarray  # positions in the codebook
+    item: np.ndarray
+    rating: np.ndarray
+    prediction: np.ndarray
+    std: np.ndarray
+
+
 def fit_weights(
     data: _core.Data,
     options: _core.Options,
@@ -95,9 +106,9 @@ class Trials:
             all(np.isclose(row[name], weights[name], atol=0) for name in weights) for row in self._scores
         )
 
-    def errors_in_stds(self, trial: Trial) -> np.ndarray:
+    def predictions(self, trial: Trial) -> HeldOut:
         mean, std = trial.model.predict(self._rows, with_std=True, threads=self.settings.threads)
-        return np.asarray(np.abs(mean - self.held_out.rating) / std)
+        return HeldOut(self.held_out.user, self.held_out.item, self.held_out.rating, mean, std)
 
     def table(self, chosen: Trial) -> pd.DataFrame:
         table = pd.DataFrame(self._scores)
