@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fuserec import baselines as baselines
     from fuserec import datasets as datasets
     from fuserec import metrics as metrics
     from fuserec import model_selection as model_selection
@@ -16,6 +17,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `import fuserec` and `fuserec --help` do not wait for pandas.
 _MODULES = (
+    "baselines",
     "datasets",
     "metrics",
     "model_selection",
