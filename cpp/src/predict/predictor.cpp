@@ -80,7 +80,8 @@ Parts Predictor::predict(const UserView& user, const Query& query) const {
       for_links(block, query.item, [&](Index k, double link) { pull -= link * block.residual[k]; });
   if (pull != 0) parts.correlation = noise_sd(user.user, query.item) * pull / precision;
   const double noise = model_.noise_variance / precision;
-  parts.variance = base_variance * noise;
+  // The factor stage has learned each item's noise already, and a second estimate only blurs it.
+  parts.variance = factors_ ? base_variance : noise;
 
   if (query.conditional && user.time && !std::isnan(query.time)) {
     const TimeSmoother::Effect effect = user.time->at(query.time);
