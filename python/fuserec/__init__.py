@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fuserec import baselines as baselines
     from fuserec import datasets as datasets
+    from fuserec import evaluation as evaluation
     from fuserec import metrics as metrics
     from fuserec import model_selection as model_selection
     from fuserec._core import build_info as build_info
@@ -19,6 +20,7 @@ __version__ = "0.1.0"
 _MODULES = (
     "baselines",
     "datasets",
+    "evaluation",
     "metrics",
     "model_selection",
 )

@@ -15,7 +15,7 @@ from fuserec import __version__
 from fuserec.cli.messages import describe_error, say, show_warning
 from fuserec.cli.parsing import Parser
 
-COMMANDS: tuple[str, ...] = ()
+COMMANDS = ("demo", "evaluate")
 
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell reports SIGINT and SIGPIPE
 
@@ -77,4 +77,4 @@ def _discard_output() -> None:
     """Keeps Python from failing once more, when it flushes standard output at exit."""
     if sys.stdout is sys.__stdout__:
         with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+            os.dup2(nowhere.fileno(), 1)

@@ -16,6 +16,10 @@ def say(message: str) -> None:
     print(one_line(message), file=sys.stderr, flush=True)
 
 
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" + ("" if n == 1 else "s")
+
+
 def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     say(f"fuserec: warning: {_with_flags(str(message))}")
 
@@ -33,7 +37,7 @@ def describe_error(error: Exception) -> str:
 
 
 def _with_flags(message: str) -> str:
-    """Spells the library's parameters as the command line does, outside quotes: `user_col` is `--user-col`."""
+    """Spells the library's parameters as options, outside quotes: `user_col` is `--user-col`."""
     names = r"(?:user|item|rating|time|label)_col|context_cols|(?:user|item|precision)_fusion|precision_prior"
     names += r"|n_factors|n_jobs|max_iter|max_pairs|rating_range|random_state"
     return re.sub(rf"(?<![^ ])(?:{names})(?![^ ,:;])", lambda name: "--" + name[0].replace("_", "-"), message)

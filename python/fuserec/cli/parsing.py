@@ -1,6 +1,7 @@
 """What all commands' parsers share."""
 
 import argparse
+import re
 import textwrap
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -11,6 +12,7 @@ class Parser(argparse.ArgumentParser):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **settings)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # -10,10 is a value, and not an option
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"fuserec: error: {message} (see `{self.prog} --help`)\n")

@@ -23,6 +23,7 @@ class Layout:
 
     columns: Columns
     n_ids: int
+    has_header: bool = False  # for certain, although its names may be numbers
 
     def names_for(self, role: str) -> list[str]:
         given = getattr(self.columns, role)
@@ -53,7 +54,7 @@ def find_table(grid: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         grid = grid.iloc[:-1]
     top = grid.head(_TOP_ROWS).to_numpy(dtype=object)
     start = _first_row(top, layout)
-    if layout.is_header(list(top[start])) or not _is_data(top[start:], layout):
+    if layout.has_header or layout.is_header(list(top[start])) or not _is_data(top[start:], layout):
         return _with_names(grid.iloc[start + 1 :], list(top[start]), layout)
     return _with_names(grid.iloc[start:], _names_by_position(top[start:], layout), layout)
 

@@ -52,6 +52,17 @@ def read_features(path: str | os.PathLike[str], columns: Columns | None = None) 
     return _read_checked(Path(path).expanduser(), Layout(columns or Columns(), n_ids=1))
 
 
+def read_matrix(path: str | os.PathLike[str]) -> pd.DataFrame:
+    """Reads a matrix of numbers that has ids in its header and in its first column."""
+    path = Path(path).expanduser()
+    with _naming(path):
+        frame, separator = open_table(path, Layout(Columns(), n_ids=1, has_header=True))
+        cells = {name: frame[name] for name in frame.columns[1:]}
+        cells = cells if separator is None else type_columns(cells, separator, with_units=False)
+        numbers = {name: to_numbers(column, f"the column {name!r}") for name, column in cells.items()}
+    return pd.DataFrame(numbers, index=pd.Index(frame.iloc[:, 0]))
+
+
 @contextmanager
 def _naming(path: Path) -> Iterator[None]:
     try:

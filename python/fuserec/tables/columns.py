@@ -1,9 +1,9 @@
 """Which column holds what."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 
 def _with_id(*nouns: str) -> tuple[str, ...]:
@@ -43,6 +43,12 @@ class Columns:
         context: Any = () if self.context is None else self.context
         names = (context,) if isinstance(context, str | int) else tuple(dict.fromkeys(context))
         object.__setattr__(self, "context", names)
+
+    @classmethod
+    def of(cls, params: Mapping[str, Any]) -> Self:
+        """The names among an estimator's parameters."""
+        names = ("user_col", "item_col", "rating_col", "time_col", "context_cols", "label_col")
+        return cls(*(params.get(name) for name in names))
 
 
 def plain_name(name: Hashable) -> str:

@@ -1,0 +1,76 @@
+"""`fuserec evaluate`"""
+
+import argparse
+from typing import Any
+
+from fuserec.cli import training
+from fuserec.cli.messages import counted, say
+from fuserec.cli.options import add_model_options
+from fuserec.cli.outputs import check_output
+from fuserec.cli.parsing import add_command
+
+ABOUT = """\
+Measure accuracy on held-out ratings, beside simple baselines.
+
+Holds out a share of each user's ratings, and fits on the rest. With --time-col it also
+trains on the past and tests on the latest ratings, with new and known ids apart.
+"""
+EXAMPLES = """
+fuserec evaluate ratings.csv --users users.csv --items movies.csv
+fuserec evaluate ratings.csv --time-col timestamp
+fuserec evaluate train.csv --test test.csv --format json
+fuserec evaluate ml-100k.zip --n-factors 0 --penalty tlp
+"""
+
+
+def register(subparsers: Any) -> None:
+    parser = add_command(subparsers, "evaluate", run, ABOUT, EXAMPLES)
+    training.add_data_arguments(parser)
+    parser.add_argument("--test", metavar="FILE", help="fit on all of RATINGS, and test on these ratings")
+    parser.add_argument(
+        "--test-size", type=float, default=0.2, metavar="SHARE", help="share held out (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--liked",
+        type=float,
+        metavar="X",
+        help="recall counts ratings from X (default: the scale's top quarter)",
+    )
+    parser.add_argument(
+        "--format", choices=("text", "csv", "json"), help="default: text, or what the suffix of -o says"
+    )
+    parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    check_output(args.output, *training.input_paths(args), args.test)
+
+    from fuserec.cli.scores import write_scores
+    from fuserec.evaluation import evaluate
+    from fuserec.files import read_ratings
+    from fuserec.tables import Columns, prepare_ratings
+
+    estimator = training.build_estimator(args)
+    ratings, features = training.read_data(args)
+    columns = Columns.of(estimator.get_params(deep=False))
+    test = None if args.test is None else read_ratings(args.test, columns)
+    table = prepare_ratings(ratings, None, columns)
+    training.say_what_was_left_out(table.n_skipped, table.n_merged, columns.time is not None)
+    del table
+
+    def on_fitted(split: str, model: Any) -> None:
+        if split != "forward":
+            training.say_features(model, features)
+        say(f"Fitted on {counted(model.summary_.n_ratings, 'rating')} for the {split} split.")
+
+    scores = evaluate(
+        estimator,
+        ratings,
+        **features,
+        test=test,
+        test_size=args.test_size,
+        liked=args.liked,
+        on_fitted=on_fitted,
+    )
+    write_scores(scores, estimator.n_jobs, args.format, args.output)

@@ -1,0 +1,107 @@
+"""What `fit` and `evaluate` share: their arguments, reading their files, and saying what was made of them."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fuserec.cli.messages import counted, say
+from fuserec.cli.options import given_options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fuserec.estimator import FusedRecommender
+
+
+def add_data_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "ratings",
+        metavar="RATINGS",
+        help="a table of user, item and rating (CSV, TSV, gzip, Parquet, xlsx), or a MovieLens folder or zip",
+    )
+    parser.add_argument("--users", metavar="FILE", help="users' features: the id, then any columns")
+    parser.add_argument("--items", metavar="FILE", help="items' features, and perhaps a title")
+
+
+def input_paths(args: argparse.Namespace) -> list[str | None]:
+    known_precision = getattr(args, "precision", None)
+    return [
+        args.ratings,
+        args.users,
+        args.items,
+        str(known_precision) if isinstance(known_precision, Path) else None,
+    ]
+
+
+def build_estimator(args: argparse.Namespace) -> FusedRecommender:
+    """The estimator that the options describe. A bad option is refused here, before any ratings are read."""
+    from fuserec.estimator import FusedRecommender
+    from fuserec.files import read_matrix
+    from fuserec.fitting.settings import read_settings
+
+    options = given_options(args)
+    if isinstance(options.get("precision"), Path):
+        options["precision"] = read_matrix(options["precision"])
+    estimator = FusedRecommender(
+        **options, verbose=sys.stderr.isatty() if args.verbose is None else args.verbose
+    )
+    read_settings(estimator.get_params(deep=False))
+    return estimator
+
+
+def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The ratings, and the features as keywords for `fit`. A MovieLens release brings its own features."""
+    from fuserec.files import read_features, read_ratings
+    from fuserec.files.containers import is_release
+    from fuserec.files.movielens import read_release
+    from fuserec.tables import Columns
+    from fuserec.tables.columns import USUAL_NAMES, find_column
+    from fuserec.tables.layouts import resolve_columns
+
+    columns, path = Columns.of(given_options(args)), Path(args.ratings).expanduser()
+    ratings, users, items = (
+        read_release(path) if is_release(path) else (read_ratings(path, columns), None, None)
+    )
+    columns = resolve_columns(ratings, columns)
+    users = users if args.users is None else read_features(args.users, columns)
+    items = items if args.items is None else read_features(args.items, columns)
+    say(f"Read {counted(len(ratings), 'row')} from {args.ratings}.")
+    if columns.time is None:
+        unused = [name for name in ratings.columns if name not in columns.context]
+        for name in [name for name in unused if find_column([name], *USUAL_NAMES["time"])][:1]:
+            say(f"The column {name!r} is not used. To model time, name it with --time-col.")
+    return ratings, {"user_features": users, "item_features": items}
+
+
+def say_what_was_left_out(n_skipped: int, n_merged: int, has_time: bool) -> None:
+    if n_skipped:
+        say(f"Skipped {counted(n_skipped, 'row')} without a rating.")
+    if n_merged:
+        rule = "the latest rating is kept" if has_time else "their mean is used"
+        say(f"Merged {counted(n_merged, 'repeated row')} with others of the same user and item: {rule}.")
+
+
+def say_features(model: FusedRecommender, features: dict[str, Any]) -> None:
+    """Which feature columns were used and which dropped, and how many rated ids have no features."""
+    from fuserec.tables import prepare_features
+    from fuserec.tables.columns import list_names
+
+    codebook, core = model.fitted_.codebook, model.fitted_.model
+    for side, counts in (
+        (codebook.users, core.user_rating_counts()),
+        (codebook.items, core.item_rating_counts()),
+    ):
+        table = features[f"{side.name}_features"]
+        if table is None:
+            continue
+        if side.encoder.sources:
+            say(f"{side.name.title()} features: {list_names(dict.fromkeys(side.encoder.sources))}.")
+        if side.encoder.dropped:
+            names = list_names(side.encoder.dropped)
+            say(f"Dropped the {side.name} columns {names}: their values are too rare, or all the same.")
+        rows = prepare_features(table, getattr(codebook.columns, side.name), side.name).rows_for(side.ids)
+        if absent := int((rows[counts[: len(rows)] > 0] < 0).sum()):
+            say(f"No features for {counted(absent, f'rated {side.name}')}.")

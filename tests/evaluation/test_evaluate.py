@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+from fuserec import FusedRecommender
+from fuserec.datasets import make_films
+from fuserec.evaluation import evaluate, liked_threshold, most_popular
+from fuserec.model_selection import split_by_time, split_per_user
+
+RATINGS, USERS, ITEMS = make_films(120)
+
+
+def rmse(errors):
+    return np.sqrt(np.mean(errors**2))
+
+
+def test_scores_are_those_of_a_model_that_never_saw_the_test_rows():
+    train, test = split_per_user(RATINGS)
+    model = FusedRecommender().fit(train, item_features=ITEMS)
+    mean, std = model.predict(test, return_std=True)
+    errors = test["rating"] - mean
+    scores = evaluate(FusedRecommender(), RATINGS, item_features=ITEMS).set_index("method")
+    own = scores.loc["fuserec"]
+    assert own["n"] == len(test)
+    assert own["rmse"] == pytest.approx(rmse(errors))
+    assert own["mae"] == pytest.approx(errors.abs().mean())
+    assert own["coverage"] == pytest.approx((errors.abs() <= 1.644854 * std).mean())
+    assert own["log_likelihood"] == pytest.approx(
+        -np.mean((errors / std) ** 2 + np.log(2 * np.pi * std**2)) / 2
+    )
+    assert scores.loc["overall mean", "rmse"] == pytest.approx(rmse(test["rating"] - train["rating"].mean()))
+    assert own["rmse"] < scores.loc["user and item biases", "rmse"] < scores.loc["overall mean", "rmse"]
+
+    given = evaluate(FusedRecommender(), train, item_features=ITEMS, test=test)
+    assert given.loc[0, ["split", "rows", "rmse"]].tolist() == ["test", "all", own["rmse"]]
+
+
+def test_a_time_column_adds_a_forward_split_with_new_ids_apart():
+    ratings = RATINGS.copy()
+    ratings.loc[ratings["user"] == 1, "timestamp"] += 10**8
+    ratings.loc[ratings["item"] == 1, "timestamp"] += 10**8
+    train, test = split_by_time(ratings)
+    new_user, new_item = (~test[side].isin(train[side]) for side in ("user", "item"))
+    scores = evaluate(FusedRecommender(effort="quick", time_col="timestamp"), ratings)
+    forward = scores.query("split == 'forward' and method == 'fuserec'").set_index("rows")
+    assert forward["n"].to_dict() == {
+        "all": len(test),
+        "known ids": (~new_user & ~new_item).sum(),
+        "new user": new_user.sum(),
+        "new item": (new_item & ~new_user).sum(),
+    }
+    squares = forward["n"] * forward["rmse"] ** 2
+    assert squares["all"] == pytest.approx(squares.drop("all").sum())
+
+
+def test_equal_times_leave_only_the_random_split():
+    with pytest.warns(UserWarning, match="no forward split"):
+        scores = evaluate(FusedRecommender(effort="quick", time_col="timestamp"), RATINGS.assign(timestamp=1))
+    assert set(scores["split"]) == {"random"}
+
+
+@pytest.mark.parametrize(
+    ("scale", "liked"),
+    [(np.arange(1, 6), 4), (np.arange(1, 11) / 2, 4), (np.arange(1, 11), 8), ([0, 1], 1), ([3], 3)],
+)
+@pytest.mark.parametrize(("factor", "shift"), [(1, 0), (0.001, 0), (1000, -7)])
+def test_liked_is_the_top_quarter_of_any_scale(scale, liked, factor, shift):
+    assert liked_threshold(np.array(scale) * factor + shift) == liked * factor + shift
+
+
+def test_an_outlier_does_not_stretch_a_continuous_scale():
+    assert liked_threshold(np.append(np.linspace(-10, 10, 2001), 1e6)) == pytest.approx(5, abs=0.15)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_most_popular_matches_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    seen = pd.DataFrame({"user": rng.integers(8, size=70), "item": rng.integers(12, size=70)})
+    order = sorted(set(seen["item"]), key=lambda item: (-(seen["item"] == item).sum(), item))
+    expected = []
+    for user in (1, 2, 5, 99):
+        unseen = [item for item in order if item not in set(seen["item"][seen["user"] == user])]
+        expected += [[user, rank, item] for rank, item in enumerate(unseen[:6], 1)]
+    assert most_popular(seen, [5, 1, 99, 2], 6).to_numpy().tolist() == expected
