@@ -8,6 +8,7 @@ PYBIND11_MODULE(_core, module) {
   bind_data(module);
   bind_options(module);
   py::class_<Model> model = bind_model(module);
+  bind_io(module, model);
 
   module.def("build_info", [] {
     const BuildInfo info = build_info();

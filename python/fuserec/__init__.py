@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from fuserec import evaluation as evaluation
     from fuserec import metrics as metrics
     from fuserec import model_selection as model_selection
+    from fuserec._core import ModelFileError as ModelFileError
     from fuserec._core import build_info as build_info
     from fuserec.estimator import FusedRecommender as FusedRecommender
     from fuserec.files import read_features as read_features
     from fuserec.files import read_ratings as read_ratings
+    from fuserec.persistence import load as load
 
 __version__ = "0.1.0"
 
@@ -26,7 +28,9 @@ _MODULES = (
 )
 _HOMES = {
     "FusedRecommender": "estimator",
+    "ModelFileError": "_core",
     "build_info": "_core",
+    "load": "persistence",
     "read_features": "files",
     "read_ratings": "files",
 }

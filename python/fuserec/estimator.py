@@ -1,5 +1,6 @@
 """The estimator. Its methods are the user's verbs, and the work is done elsewhere."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, Literal, Self, overload
 
@@ -11,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from fuserec.codebook import CodedRatings
+from fuserec import persistence
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
 from fuserec.insight import coefficients, precision
@@ -203,6 +205,10 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     def item_graph(self, n: int | None = None) -> pd.DataFrame:
         """Pairs of items whose errors correlate, by falling |partial correlation| x sqrt(users)."""
         return precision.item_graph(self._fitted, n)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes one file, whole or not at all, that `fuserec.load` and the C++ library open."""
+        persistence.save(path, self._fitted, self.get_params(deep=False))
 
     @property
     def params_(self) -> dict[str, Any]:

@@ -13,4 +13,10 @@ class FUSEREC_API Cancelled : public std::runtime_error {
   Cancelled() : std::runtime_error("cancelled") {}
 };
 
+// What was given as a model file is cut, altered, of a newer format, or no model at all.
+class FUSEREC_API ModelFileError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
 }  // namespace fuserec

@@ -44,6 +44,14 @@ struct ItemGraph {
   std::vector<Index> n_users;
 };
 
+// What the data of the fit had, and so what a call may give.
+struct Inputs {
+  Index n_user_features = 0;
+  Index n_item_features = 0;
+  bool has_time = false;
+  std::vector<Index> context_levels;  // Per context column.
+};
+
 struct ModelState;
 
 // A fitted model. It never changes, so copies are cheap and any number of threads may use it at once. Results
@@ -54,6 +62,7 @@ class FUSEREC_API Model {
 
   Index n_users() const;
   Index n_items() const;
+  Inputs inputs() const;
   const Summary& summary() const;
 
   // The index -1 stands for a user or an item of which nothing is known.

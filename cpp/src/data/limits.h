@@ -12,6 +12,7 @@ inline constexpr Offset kContextColumns = 100;
 inline constexpr Offset kContextLevels = 1'000;  // Of all columns together.
 inline constexpr Offset kCoefficients = 1'000'000'000;
 inline constexpr Offset kPairs = 500'000'000;  // Of items within users, that may correlate.
+inline constexpr std::uint64_t kModelFileBytes = 100'000'000'000;
 inline constexpr int kFactors = 256;
 inline constexpr double kMagnitude = 1e100;  // Of a rating, so that sums of squares stay finite.
 

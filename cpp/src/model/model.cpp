@@ -56,6 +56,12 @@ Ratings Model::ratings() const {
   return ratings;
 }
 
+Inputs Model::inputs() const {
+  const Dataset& data = *state_->data;
+  return {count(data.users.scaling.centre), count(data.items.scaling.centre), !data.ratings.time.empty(),
+          data.context_levels};
+}
+
 Matrix Model::user_coefficients() const {
   const Dataset& data = *state_->data;
   return in_given_units(state_->fused.coefficients[kUserTerm], data.items.scaling, data.scale,

@@ -1,0 +1,187 @@
+"""The C++ core: indices and numbers in, numbers out. A test checks these stubs against the extension."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_Floats: TypeAlias = NDArray[np.float64]
+_Indices: TypeAlias = NDArray[np.int32]
+_Path: TypeAlias = str | os.PathLike[str]
+
+def build_info() -> dict[str, Any]: ...
+
+# Data
+
+class Rows:
+    def __init__(
+        self,
+        user: ArrayLike,
+        item: ArrayLike,
+        value: ArrayLike | None = None,
+        time: ArrayLike | None = None,
+        context: ArrayLike | None = None,
+    ) -> None: ...
+
+class Data:
+    def __init__(
+        self, ratings: Rows, user_features: ArrayLike, item_features: ArrayLike, standardize: bool
+    ) -> None: ...
+
+class Additions:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(self, user_features: ArrayLike, item_features: ArrayLike, history: Rows | None) -> None: ...
+
+# Options and summary
+
+class _Enum:
+    __members__: ClassVar[dict[str, Any]]
+    def __init__(self, value: int) -> None: ...
+    def __int__(self) -> int: ...
+    def __index__(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
+
+class Precision(_Enum):
+    identity: ClassVar[Precision]
+    diagonal: ClassVar[Precision]
+    full: ClassVar[Precision]
+    known: ClassVar[Precision]
+
+class Penalty(_Enum):
+    l1: ClassVar[Penalty]
+    tlp: ClassVar[Penalty]
+
+class Solver(_Enum):
+    auto: ClassVar[Solver]
+    admm: ClassVar[Solver]
+
+class Effort(_Enum):
+    normal: ClassVar[Effort]
+    quick: ClassVar[Effort]
+
+class Status(_Enum):
+    converged: ClassVar[Status]
+    max_iter: ClassVar[Status]
+    stalled: ClassVar[Status]
+
+class Penalties:
+    user_fusion: float | None
+    item_fusion: float | None
+    precision_fusion: float | None
+    sparsity: float | None
+    tau: float | None
+    def __init__(self) -> None: ...
+
+class Options:
+    n_factors: int | None
+    effort: Effort
+    precision: Precision
+    known_precision: _Floats
+    penalty: Penalty
+    penalties: Penalties
+    precision_prior: float | None
+    max_pairs: int | None
+    solver: Solver
+    tol: float | None
+    max_iter: int
+    lowest_rating: float | None
+    highest_rating: float | None
+    std_scale: float
+    draft: bool
+    seed: int
+    def __init__(self) -> None: ...
+    def copy(self) -> Self: ...
+
+class Summary:
+    @property
+    def status(self) -> Status: ...
+    @property
+    def objective(self) -> float: ...
+    @property
+    def optimality(self) -> float: ...
+    @property
+    def n_iter(self) -> int: ...
+    @property
+    def history(self) -> list[float]: ...
+    @property
+    def penalties(self) -> Penalties: ...
+    @property
+    def ceiling(self) -> Penalties: ...
+    @property
+    def precision_prior(self) -> float: ...
+    @property
+    def pooled_variance(self) -> float: ...
+    @property
+    def n_factors(self) -> int: ...
+    @property
+    def variance_bound_reached(self) -> bool: ...
+    @property
+    def n_correlated_items(self) -> int: ...
+    @property
+    def phases(self) -> dict[str, float]: ...
+
+# The model
+
+class Inputs:
+    @property
+    def n_user_features(self) -> int: ...
+    @property
+    def n_item_features(self) -> int: ...
+    @property
+    def has_time(self) -> bool: ...
+    @property
+    def context_levels(self) -> list[int]: ...
+
+class Model:
+    @property
+    def summary(self) -> Summary: ...
+    @property
+    def inputs(self) -> Inputs: ...
+    def predict(
+        self,
+        pairs: Rows,
+        additions: Additions = ...,
+        *,
+        with_std: bool = False,
+        conditional: bool = True,
+        clip: bool = True,
+        threads: int = 0,
+    ) -> tuple[_Floats, _Floats]: ...
+    def log_likelihood(self, ratings: Rows, threads: int = 0) -> float: ...
+    def user_coefficients(self) -> _Floats: ...
+    def item_coefficients(self) -> _Floats: ...
+    def ratings(self) -> tuple[_Indices, _Indices, _Floats, _Floats, _Indices]: ...
+    def user_rating_counts(self) -> _Indices: ...
+    def item_rating_counts(self) -> _Indices: ...
+    def user_precision(self, user: int) -> tuple[_Indices, _Indices, _Indices, _Floats]: ...
+    def item_graph(self) -> tuple[_Indices, _Indices, _Floats, _Indices]: ...
+
+def fit(
+    data: Data,
+    options: Options,
+    warm_start: Model | None = None,
+    threads: int = 0,
+    on_progress: Callable[[str, int], object] | None = None,
+) -> Model: ...
+
+# Files
+
+FORMAT_VERSION: int
+
+class ModelFileError(ValueError): ...
+
+def save(path: _Path, model: Model, users: Sequence[str], items: Sequence[str], metadata: str) -> None: ...
+def load(path: _Path) -> tuple[Model, list[str], list[str], bytes]: ...
+
+class AtomicFile:
+    def __init__(self, path: _Path) -> None: ...
+    def fileno(self) -> int: ...
+    def commit(self) -> None: ...
+    def discard(self) -> None: ...
