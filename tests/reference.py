@@ -50,7 +50,7 @@ class Problem:
         return [r - alpha[items] @ self.x[u] - self.y[items] @ beta[u] for u, items, r in self.per_user()]
 
     def entries(self):
-        """For each entry j <= l that somebody rated: its raters, with its row and column in their matrices."""
+        """For each entry j <= l that somebody rated: its raters, with its place in their matrices."""
         raters = {}
         for user, items, _ in self.per_user():
             for a, b in zip(*np.triu_indices(len(items)), strict=True):

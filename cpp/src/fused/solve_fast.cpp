@@ -11,13 +11,15 @@ namespace {
 constexpr double kMeanReduction = 0.1;
 constexpr double kPrecisionReduction = 0.3;
 constexpr double kReductionBetweenScreens = 0.05;
+constexpr Index kManyLinks = 10'000;
 constexpr int kPatience = 20;
 
 // Whether the last steps have lowered neither the objective, beyond rounding, nor the violation.
 class StallWatch {
  public:
   bool stalled(double objective, double violation) {
-    const bool progress = objective < objective_ - 1e-13 * std::abs(objective) || violation < 0.99 * violation_;
+    const bool progress =
+        objective < objective_ - 1e-13 * std::abs(objective) || violation < 0.99 * violation_;
     objective_ = std::min(objective_, objective);
     violation_ = std::min(violation_, violation);
     idle_ = progress ? 0 : idle_ + 1;
@@ -45,13 +47,15 @@ class PrecisionBlock {
 
   const BlockMatrices& omega() const { return solver_ ? solver_->omega() : *fixed_; }
 
-  // Returns the violation of optimality that it found. That is at most tol only if no entry outside the working
-  // set adds to it.
+  // Returns the violation of optimality that it found. That is at most tol only if no entry outside the
+  // working set adds to it.
   double descend(const std::vector<double>& residual, double mean_violation, double tol) {
     if (!solver_) return 0;
     const auto step = [&] {
       execution_.enter("precision");
-      return solver_->descend(residual, weights_, tol, kPrecisionReduction);
+      // With many links a step costs more than a whole solve of the mean, so the two take turns.
+      const bool costly = count(omega().links) > std::max(count(residual), kManyLinks);
+      return solver_->descend(residual, weights_, tol, costly ? 1 : kPrecisionReduction);
     };
     if (!screen_) return step();
     if (std::max(mean_violation, violation_) > std::max(tol, kReductionBetweenScreens * screened_at_)) {
@@ -89,8 +93,8 @@ class PrecisionBlock {
 
 }  // namespace
 
-Summary solve_fast(const Problem& problem, const Weights& weights, const Stopping& stopping, FusedState& state,
-                   Execution& execution) {
+Summary solve_fast(const Problem& problem, const Weights& weights, const Stopping& stopping,
+                   FusedState& state, Execution& execution) {
   execution.enter("setup");
   MeanSolver mean(problem, state.coefficients, execution);
   PrecisionBlock precision(problem, weights, state.precision, execution);

@@ -58,4 +58,32 @@ double BlockInverse::compute(const BlockMatrices& omega, const double* value, In
   return log_determinant;
 }
 
+void BlockInverse::leading_direction(const double* value, double* out) {
+  constexpr double kStiff = 6;
+  constexpr int kPowerSteps = 4;  // A stiff direction stands far out, so few are needed.
+  std::fill_n(out, places_.size(), 0.0);
+  // It inflates the variances of its ratings, so the most inflated one starts the power method.
+  const auto inflation = [&](Index k) { return value[first_ + k] * (*this)(first_ + k, first_ + k); };
+  Index seed = 0;
+  for (Index k = 1; k < count(places_); ++k) seed = inflation(k) > inflation(seed) ? k : seed;
+  const Place& root = places_[places_[seed].root];
+  const Index n = root.size;
+  if (1 + n * (inflation(seed) - 1) < kStiff) return;
+
+  const double* inverse = dense_.data() + root.row_start;
+  image_.assign(inverse + places_[seed].position * Offset(n),
+                inverse + (places_[seed].position + 1) * Offset(n));
+  direction_.resize(n);
+  double lambda = std::sqrt(dot(image_.data(), image_.data(), n));
+  for (int step = 0; step < kPowerSteps; ++step) {
+    for (Index k = 0; k < n; ++k) direction_[k] = image_[k] / lambda;
+    multiply(direction_.data(), inverse, 1, n, n, image_.data());
+    lambda = std::sqrt(dot(image_.data(), image_.data(), n));
+  }
+  if (!(lambda * value[first_ + seed] >= kStiff)) return;
+  for (Index k = 0; k < count(places_); ++k) {
+    if (places_[k].root == places_[seed].root) out[k] = image_[places_[k].position] / std::sqrt(lambda);
+  }
+}
+
 }  // namespace fuserec

@@ -1,5 +1,6 @@
-// The inverse of one user's precision matrix. Its non-zero entries split it into connected components, and each
-// is inverted on its own, so the cost follows the components' sizes rather than the user's number of ratings.
+// The inverse of one user's precision matrix. Its non-zero entries split it into connected components, and
+// each is inverted on its own, so the cost follows the components' sizes rather than the user's number of
+// ratings.
 #pragma once
 
 #include <vector>
@@ -19,6 +20,10 @@ class BlockInverse {
     return row.root == column.root ? dense_[row.row_start + column.position] : 0;
   }
 
+  // Writes sqrt(lambda) v for the inverse's leading eigenpair, per rating of the block; or zeros, unless
+  // lambda is many times the variance of a single rating given the others.
+  void leading_direction(const double* value, double* out);
+
  private:
   struct Place {
     Index root;      // The component's first rating, counted from the block's.
@@ -32,6 +37,7 @@ class BlockInverse {
   Index first_ = 0;
   std::vector<Place> places_;
   std::vector<double> dense_;
+  std::vector<double> direction_, image_;
 };
 
 }  // namespace fuserec

@@ -6,7 +6,8 @@ namespace {
 constexpr int kMostSteps = 60;
 constexpr Index kEntryGrain = 64;
 constexpr Index kBlockGrain = 8;
-constexpr double kOffDiagonalPrior = 10;  // Independence is worth this many times the pseudo-ratings of a variance.
+constexpr double kOffDiagonalPrior =
+    10;  // Independence is worth this many times the pseudo-ratings of a variance.
 
 // One rater's share of the prior on an entry:  linear v - logarithmic log v + quadratic/2 v^2.
 struct Prior {
@@ -72,16 +73,20 @@ void PrecisionSolver::load(PrecisionMatrices matrices) {
   const Index n_copies = count(slots.members);
   copies_.resize(n_copies);
   copy_of_.resize(n_copies);
-  for (auto* values : {&point_.copy, &trial_.copy, &point_.covariance, &trial_.covariance, &trial_value_}) {
+  for (auto* values :
+       {&point_.copy, &trial_.copy, &point_.covariance, &trial_.covariance, &trial_value_, &give_}) {
     values->resize(n_copies);
   }
   execution_.for_each(n_copies, 16384, [&](Index k, int) {
     const Index slot = slots.members[k];
-    copies_[k] = slot < n ? Copy{slot, slot, slot} : Copy{slot, omega_.links[slot - n].a, omega_.links[slot - n].b};
+    copies_[k] =
+        slot < n ? Copy{slot, slot, slot} : Copy{slot, omega_.links[slot - n].a, omega_.links[slot - n].b};
     copy_of_[slot] = k;
     point_.copy[k] = omega_.value[slot];
   });
   trial_.shared = point_.shared;
+  point_.leading.resize(n);
+  trial_.leading.resize(n);
   invert(point_, omega_.value);
 }
 
@@ -92,11 +97,13 @@ PrecisionMatrices PrecisionSolver::matrices() const {
   for (Index e = 0; e < count(point_.shared); ++e) {
     const std::size_t n_own = matrices.own.size();
     for (Index k = copy_start_[e]; k < copy_start_[e + 1]; ++k) {
-      if (point_.copy[k] != point_.shared[e]) matrices.own.push_back({copies_[k].a, copies_[k].b, point_.copy[k]});
+      if (point_.copy[k] != point_.shared[e])
+        matrices.own.push_back({copies_[k].a, copies_[k].b, point_.copy[k]});
     }
     const Index n_raters = copy_start_[e + 1] - copy_start_[e];
     if (e < n_items || n_raters == 0 || (point_.shared[e] == 0 && matrices.own.size() == n_own)) continue;
-    matrices.entries.push_back({entries_[e - n_items].item_a, entries_[e - n_items].item_b, n_raters, point_.shared[e]});
+    matrices.entries.push_back(
+        {entries_[e - n_items].item_a, entries_[e - n_items].item_b, n_raters, point_.shared[e]});
   }
   std::sort(matrices.own.begin(), matrices.own.end());
   return matrices;
@@ -108,7 +115,8 @@ void PrecisionSolver::update_working_set(Screen& screen, const std::vector<doubl
   screen.measure(omega_, residual);
   const auto added = screen.violators(kept.entries, penalty_of(problem_.data.items.size, weights));
   const bool nearly_all_in_use = 10 * kept.entries.size() >= 9 * entries_.size();
-  if (nearly_all_in_use && std::includes(entries_.begin(), entries_.end(), added.begin(), added.end())) return;
+  if (nearly_all_in_use && std::includes(entries_.begin(), entries_.end(), added.begin(), added.end()))
+    return;
   const auto first_added = kept.entries.insert(kept.entries.end(), added.begin(), added.end());
   std::inplace_merge(kept.entries.begin(), first_added, kept.entries.end());
   load(std::move(kept));
@@ -127,16 +135,20 @@ PrecisionSolver::Move PrecisionSolver::invert(Point& point, std::vector<double>&
     const Index begin = data.block_start[block], end = data.block_start[block + 1];
     const Index first_link = omega_.link_start[block], end_link = omega_.link_start[block + 1];
     for (Index r = begin; r < end; ++r) value[r] = point.copy[copy_of_[r]];
-    for (Index s = omega_.slot_of(first_link); s < omega_.slot_of(end_link); ++s) value[s] = point.copy[copy_of_[s]];
+    for (Index s = omega_.slot_of(first_link); s < omega_.slot_of(end_link); ++s)
+      value[s] = point.copy[copy_of_[s]];
     BlockInverse& inverse = inverse_[thread];
     Move part;
     part.change = inverse.compute(omega_, value.data(), block);
+    if (end_link > first_link) inverse.leading_direction(value.data(), &point.leading[begin]);
+    if (end_link == first_link) std::fill(&point.leading[begin], point.leading.data() + end, 0.0);
     const auto record = [&](Index slot, double covariance, double multiplicity) {
       part.bend -= multiplicity * (covariance - point_.covariance[slot]) * (value[slot] - omega_.value[slot]);
       point.covariance[slot] = covariance;
     };
     for (Index r = begin; r < end; ++r) record(r, inverse(r, r), 0.5);
-    for (Index k = first_link; k < end_link; ++k) record(omega_.slot_of(k), inverse(omega_.links[k].a, omega_.links[k].b), 1);
+    for (Index k = first_link; k < end_link; ++k)
+      record(omega_.slot_of(k), inverse(omega_.links[k].a, omega_.links[k].b), 1);
     return part;
   });
   point.log_determinant = move.change;
@@ -160,7 +172,8 @@ PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<do
   prox.pull.resize(p);
   for (Index k = 0; k < p; ++k) {
     const auto [slot, a, b] = copies[k];
-    const double slope = half * (residual[a] * residual[b] - covariance[slot]) + prior.slope(z[k]);
+    const double implicit = stiff_.empty() ? 0 : stiff_.slope(a, b);
+    const double slope = half * (residual[a] * residual[b] - covariance[slot] + implicit) + prior.slope(z[k]);
     const double curvature = square(half) * (covariance[a] * covariance[b] + square(covariance[slot]));
     prox.weight[k] = lipschitz_ * (curvature + prior.curvature(z[k]));
     prox.pull[k] = prox.weight[k] * z[k] - slope;
@@ -172,6 +185,14 @@ PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<do
     const double lowest = 0.1 * *std::min_element(z, z + p), highest = problem_.largest_precision(weights);
     for (Index k = 0; k < p; ++k) z_new[k] = std::min(std::max(z_new[k], lowest), highest);
     shared_new = std::min(std::max(shared_new, lowest), highest);
+  }
+
+  if (!stiff_.empty()) {
+    double shared_weight = 0;
+    for (Index k = 0; k < p; ++k) shared_weight += z_new[k] == shared_new ? prox.weight[k] : 0;
+    for (Index k = 0; k < p; ++k) {
+      give_[first + k] = z_new[k] == 0 ? 0 : 1 / (z_new[k] == shared_new ? shared_weight : prox.weight[k]);
+    }
   }
 
   Move move;
@@ -187,19 +208,39 @@ PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<do
   return move;
 }
 
+PrecisionSolver::Move PrecisionSolver::propose_all(const std::vector<double>& residual,
+                                                   const Weights& weights) {
+  const Index n = problem_.data.size(), n_entries = count(point_.shared);
+  const auto response_of = [&](Index slot) {
+    const Index entry =
+        slot < n ? problem_.data.ratings.item[slot] : problem_.data.items.size + omega_.links[slot - n].entry;
+    const double value = trial_.copy[copy_of_[slot]];
+    return StiffBlocks::Response{value - omega_.value[slot], give_[copy_of_[slot]],
+                                 value == trial_.shared[entry] ? entry : -1};
+  };
+  stiff_.choose(omega_, point_.leading);
+  Move move;
+  do {
+    move = execution_.sum(n_entries, kEntryGrain,
+                          [&](Index e, int thread) { return propose(e, residual, weights, prox_[thread]); });
+  } while (!stiff_.empty() && !stiff_.settle(omega_, n_entries, response_of));
+  return move;
+}
+
 double PrecisionSolver::descend(const std::vector<double>& residual, const Weights& weights, double tol,
                                 double reduction) {
   double first_violation = kNaN;
   for (int step = 0; step < kMostSteps; ++step) {
-    Move move = execution_.sum(count(point_.shared), kEntryGrain,
-                               [&](Index e, int thread) { return propose(e, residual, weights, prox_[thread]); });
-    const double violation = lipschitz_ * std::sqrt(move.length / problem_.data.size());
+    Move move = propose_all(residual, weights);
+    const double modelled_bend = lipschitz_ * move.length + stiff_.bend();
+    const double violation =
+        std::sqrt(lipschitz_ * std::max(modelled_bend, lipschitz_ * move.length) / problem_.data.size());
     if (step == 0) first_violation = violation;
     move += invert(trial_, trial_value_);
 
     // By convexity the second test also proves descent, and it still works where rounding hides the change.
     const bool definite = !std::isnan(move.change);
-    const bool lowers = move.change <= -1e-4 * lipschitz_ * move.length || move.bend <= lipschitz_ * move.length;
+    const bool lowers = move.change <= -1e-4 * lipschitz_ * move.length || move.bend <= modelled_bend;
     if (!definite || !lowers) {
       if (violation <= tol) break;
       lipschitz_ = std::min(2 * lipschitz_, 1e8);
@@ -207,8 +248,9 @@ double PrecisionSolver::descend(const std::vector<double>& residual, const Weigh
     }
     std::swap(point_, trial_);
     omega_.value.swap(trial_value_);
-    if (move.bend > 0 && move.length > 0) lipschitz_ = std::clamp(move.bend / move.length, 0.3 * lipschitz_, 1e8);
-    if (violation <= std::max(tol, reduction * first_violation)) break;
+    if (move.length > 0)
+      lipschitz_ = std::clamp((move.bend - stiff_.bend()) / move.length, 0.3 * lipschitz_, 1e8);
+    if (reduction >= 1 || violation <= std::max(tol, reduction * first_violation)) break;
   }
   return first_violation;
 }
@@ -220,7 +262,8 @@ double PrecisionSolver::objective(const std::vector<double>& residual, const Wei
     const bool diagonal = e < problem_.data.items.size;
     const double* z = point_.copy.data() + first;
     double quadratic = 0;
-    for (Index k = 0; k < p; ++k) quadratic += z[k] * residual[copies_[first + k].a] * residual[copies_[first + k].b];
+    for (Index k = 0; k < p; ++k)
+      quadratic += z[k] * residual[copies_[first + k].a] * residual[copies_[first + k].b];
     return (diagonal ? 0.5 : 1) * quadratic + Prior(weights, diagonal, p).total(z, p, point_.shared[e]) +
            prox_[thread].penalty(penalty_of(e, weights), z, p, point_.shared[e]);
   });

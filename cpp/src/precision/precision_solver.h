@@ -1,10 +1,10 @@
 // Lowers the objective over the precision matrices, for fixed residuals.
 //
-// The method is proximal gradient over a working set of entries. With Sigma_i the inverse of Omega_i, a user's
-// copy of entry (j, l) has gradient e_j e_l - Sigma_jl and curvature Sigma_jj Sigma_ll + Sigma_jl^2, both halved on
-// the diagonal (where the two curvature terms are one). Each copy steps by its own curvature, times a common
-// Barzilai-Borwein length, and EntryProx fuses and thresholds them. A step that raises the objective or leaves
-// the positive definite matrices is shortened.
+// The method is proximal gradient over a working set of entries. With Sigma_i the inverse of Omega_i, a
+// user's copy of entry (j, l) has gradient e_j e_l - Sigma_jl and curvature Sigma_jj Sigma_ll + Sigma_jl^2,
+// both halved on the diagonal (where the two curvature terms are one). Each copy steps by its own curvature,
+// times a common Barzilai-Borwein length, and EntryProx fuses and thresholds them. A step that raises the
+// objective or leaves the positive definite matrices is shortened.
 #pragma once
 
 #include <vector>
@@ -13,6 +13,7 @@
 #include "fusion/entry_prox.h"
 #include "precision/block_inverse.h"
 #include "precision/screen.h"
+#include "precision/stiff_blocks.h"
 
 namespace fuserec {
 
@@ -41,6 +42,7 @@ class PrecisionSolver {
   struct Point {
     std::vector<double> copy, shared;
     std::vector<double> covariance;  // Per slot.
+    std::vector<double> leading;     // Per rating, for StiffBlocks.
     double log_determinant = 0;
   };
   struct Move {
@@ -56,6 +58,7 @@ class PrecisionSolver {
   void load(PrecisionMatrices matrices);
   EntryPenalty penalty_of(Index entry, const Weights& weights) const;
   Move propose(Index entry, const std::vector<double>& residual, const Weights& weights, EntryProx& prox);
+  Move propose_all(const std::vector<double>& residual, const Weights& weights);
   Move invert(Point& point, std::vector<double>& value);
 
   const Problem& problem_;
@@ -67,6 +70,8 @@ class PrecisionSolver {
   std::vector<Index> copy_of_;  // Per slot.
   Point point_, trial_;
   std::vector<double> trial_value_;  // Per slot.
+  std::vector<double> give_;         // Per copy: its trial value's response to a pull on it.
+  StiffBlocks stiff_;
   double lipschitz_ = 1.5;
   PerThread<EntryProx> prox_;
   PerThread<BlockInverse> inverse_;

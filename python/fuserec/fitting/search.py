@@ -16,6 +16,7 @@ PRECISION_FUSION_STEP = 3.0
 MOST_STEPS = 12
 LEAST_GAIN = 2e-5  # A smaller relative gain is not worth another step.
 FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
+PAIRS_PER_RATING = 2  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
 
 # TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
 TLP_TAU_FACTORS = (1.0, 0.5, 2.0)
@@ -52,11 +53,14 @@ class Search:
         best = self._walk(best, self._fusion, FUSION_STEP)
         for name in self._fusion if len(self._fusion) > 1 else ():
             best = self._walk(best, (name,), FUSION_STEP)
+        diagonal = best
         if diagonal_first:
-            with_default = {name: value for name, value in best.weights.items() if name != "sparsity"}
-            sparse = self._walk(self._trials.run(with_default, best), ("sparsity",), SPARSITY_STEP)
-            best = _better(sparse, best)
+            best = self._trials.run(
+                {name: best.weights[name] for name in best.weights if name != "sparsity"}, best
+            )
         best = self._walk(best, self._fusion, FUSION_STEP**0.5)
+        if diagonal_first:
+            best = _better(self._walk(best, ("sparsity",), SPARSITY_STEP), diagonal)
         if self._thorough and "precision_fusion" in self._auto:
             best = self._walk(best, ("precision_fusion",), PRECISION_FUSION_STEP)
         return best
@@ -92,7 +96,9 @@ class Search:
             weights = current.weights | {
                 name: min(current.weights[name], ceiling[name]) * step for name in ceiling
             }
-            if self._trials.was_tried(weights):
+            if self._trials.was_tried(weights) or (
+                step < 1 and names == ("sparsity",) and _is_dense(current)
+            ):
                 break
             current = self._trials.run(weights, current)
             helps = current.score < best.score - LEAST_GAIN * abs(best.score)
@@ -137,6 +143,11 @@ def _grid(listed: dict[str, list[float]]) -> list[Weights]:
     """Every combination, from the strongest weights down, as warm starts like best."""
     values = (sorted(set(values), reverse=True) for values in listed.values())
     return [dict(zip(listed, combination, strict=True)) for combination in product(*values)]
+
+
+def _is_dense(trial: Trial) -> bool:
+    n_ratings, n_pairs = trial.model.item_rating_counts().sum(), trial.model.item_graph()[3].sum()
+    return bool(n_pairs > max(PAIRS_PER_RATING * n_ratings, 50_000))
 
 
 def _better(best: Trial | None, other: Trial) -> Trial:

@@ -28,7 +28,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The chosen candidate's predictions of ratings that it was not fitted on, before `std` was calibrated."""
+    """The chosen candidate's predictions of ratings that it had not seen, before `std` was calibrated."""
 
     user: np.ndarray  # positions in the codebook
     item: np.ndarray
