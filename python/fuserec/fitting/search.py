@@ -14,6 +14,7 @@ FUSION_STEP = 2.0
 SPARSITY_STEP = 1.4
 PRECISION_FUSION_STEP = 3.0
 MOST_STEPS = 12
+STEPS_AFTER_FACTORS = 4
 LEAST_GAIN = 2e-5  # A smaller relative gain is not worth another step.
 FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
 PAIRS_PER_RATING = 2  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
@@ -50,8 +51,9 @@ class Search:
         if best.model.summary.n_factors > 0:
             return self._step_down(best)
 
-        best = self._walk(best, self._fusion, FUSION_STEP)
-        for name in self._fusion if len(self._fusion) > 1 else ():
+        if self._thorough and len(self._fusion) > 1:
+            best = self._walk(best, self._fusion, FUSION_STEP)
+        for name in self._fusion:
             best = self._walk(best, (name,), FUSION_STEP)
         diagonal = best
         if diagonal_first:
@@ -68,42 +70,39 @@ class Search:
     def _step_down(self, best: Trial) -> Trial:
         """After a factor stage little is left, so a few steps down from the fully fused end are enough."""
         if "sparsity" in self._auto:
-            best = self._follow(best, ("sparsity",), 1 / SPARSITY_STEP, most_steps=4)
-        return self._follow(best, self._fusion, FUSION_STEP**-2, most_steps=4)
+            best = _best_of(self._follow(best, ("sparsity",), 1 / SPARSITY_STEP, STEPS_AFTER_FACTORS))
+        return _best_of(self._follow(best, self._fusion, FUSION_STEP**-2, STEPS_AFTER_FACTORS))
 
     def _walk(self, start: Trial, names: tuple[str, ...], step: float) -> Trial:
-        patience = 2 if self._thorough else 1
-        lower = self._follow(start, names, 1 / step, patience)
-        return lower if lower is not start else self._follow(start, names, step, patience)
+        """Goes down or else up, and then tries the bottom of the parabola through the best three points."""
+        line = self._follow(start, names, 1 / step)[::-1]
+        if _best_of(line[::-1]) is start:
+            line += self._follow(start, names, step)[1:]
+        k = min(range(len(line)), key=lambda place: line[place].score)
+        if not 0 < k < len(line) - 1:
+            return line[k]
+        below, best, above = line[k - 1 : k + 2]
+        offset = 0.5 * (below.score - above.score) / (below.score - 2 * best.score + above.score)
+        if abs(offset) < 0.15:
+            return best
+        return _better(best, self._trials.run(_scaled(best, names, step**offset), best))
 
     def _follow(
-        self,
-        best: Trial,
-        names: tuple[str, ...],
-        step: float,
-        patience: int = 1,
-        most_steps: int = MOST_STEPS,
-    ) -> Trial:
-        """Multiplies the named weights by `step` until that has failed to help `patience` times."""
-        ceiling = {name: getattr(best.model.summary.ceiling, name) for name in names}
-        ceiling = {name: value for name, value in ceiling.items() if isfinite(value)}
-        current, misses = best, 0
-        for _ in range(most_steps):
-            if misses == patience or all(
-                current.weights[name] >= ceiling[name] and step > 1 for name in ceiling
-            ):
+        self, start: Trial, names: tuple[str, ...], step: float, most: int = MOST_STEPS
+    ) -> list[Trial]:
+        """Multiplies the named weights by `step` for as long as that helps. Returns the path from `start`."""
+        ceiling = start.model.summary.ceiling
+        names = tuple(name for name in names if isfinite(getattr(ceiling, name)))
+        patience = 2 if self._thorough and most == MOST_STEPS else 1
+        path = [start]
+        while names and len(path) <= min(most, path.index(_best_of(path)) + patience):
+            last = path[-1]
+            if step > 1 and all(last.weights[name] >= getattr(ceiling, name) for name in names):
                 break
-            weights = current.weights | {
-                name: min(current.weights[name], ceiling[name]) * step for name in ceiling
-            }
-            if self._trials.was_tried(weights) or (
-                step < 1 and names == ("sparsity",) and _is_dense(current)
-            ):
+            if step < 1 and names == ("sparsity",) and _is_dense(last):
                 break
-            current = self._trials.run(weights, current)
-            helps = current.score < best.score - LEAST_GAIN * abs(best.score)
-            best, misses = (current, 0) if helps else (best, misses + 1)
-        return best
+            path.append(self._trials.run(_scaled(last, names, step), last))
+        return path
 
     def _tune_tlp(self, l1: Trial) -> Trial:
         listed = {name: self._given.get(name, [l1.weights[name]]) for name in MEAN_FUSION}
@@ -143,6 +142,23 @@ def _grid(listed: dict[str, list[float]]) -> list[Weights]:
     """Every combination, from the strongest weights down, as warm starts like best."""
     values = (sorted(set(values), reverse=True) for values in listed.values())
     return [dict(zip(listed, combination, strict=True)) for combination in product(*values)]
+
+
+def _scaled(trial: Trial, names: tuple[str, ...], factor: float) -> Weights:
+    """Nothing changes above the ceiling, so a step down starts there."""
+    ceiling = trial.model.summary.ceiling
+    return trial.weights | {
+        name: factor * min(trial.weights[name], getattr(ceiling, name) if factor < 1 else inf)
+        for name in names
+    }
+
+
+def _best_of(path: list[Trial]) -> Trial:
+    """The last trial that gained noticeably on the best one before it."""
+    best = path[0]
+    for trial in path[1:]:
+        best = trial if trial.score < best.score - LEAST_GAIN * abs(best.score) else best
+    return best
 
 
 def _is_dense(trial: Trial) -> bool:

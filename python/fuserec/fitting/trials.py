@@ -17,7 +17,7 @@ SEARCH_TOL = 3e-3  # Held-out scores have settled long before the objective has.
 SEARCH_MAX_ITER = 30
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     weights: Weights  # all that the model uses; tau is infinite for L1
     score: float  # lower is better
@@ -100,11 +100,6 @@ class Trials:
     @property
     def names(self) -> list[str]:
         return [name for name in WEIGHTS if name in self.settings.given or name in self.settings.auto]
-
-    def was_tried(self, weights: Weights) -> bool:
-        return any(
-            all(np.isclose(row[name], weights[name], atol=0) for name in weights) for row in self._scores
-        )
 
     def predictions(self, trial: Trial) -> HeldOut:
         mean, std = trial.model.predict(self._rows, with_std=True, threads=self.settings.threads)
