@@ -56,6 +56,7 @@ struct RatingScale {
   float reach = 0;
   float rate = 0;
   float inflection = 0;
+  float variance_gain = 1;  // Multiplies the variance of every rating.
 };
 
 // A random effect per cell, where a cell is a combination of a user, an item and a context level.

@@ -95,7 +95,8 @@ double FactorPredictor::variance(Index user, Index item, const Index* context) c
 
 double FactorPredictor::user_noise_scale(Index user) const {
   const RowView row = users_[user];
-  return model_.scale.unit * std::sqrt(model_.noise * row.noise_scale + typical_doubt(model_.users, row));
+  const double variance = model_.noise * row.noise_scale + typical_doubt(model_.users, row);
+  return model_.scale.unit * std::sqrt(model_.scale.variance_gain * variance);
 }
 
 double FactorPredictor::item_noise_scale(Index item) const {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <memory>
 
+#include "factors/calibration.h"
 #include "factors/embedding.h"
 #include "factors/observations.h"
 #include "factors/plan.h"
@@ -13,8 +14,6 @@ namespace {
 
 constexpr float kFirstSpread = 0.2f;
 constexpr int kSettlingSweeps = 2;  // Before any variance is learned.
-constexpr Index kVarianceSample = 5000;
-constexpr float kOptimism = 1.1f;  // Leave-one-out variances miss the doubt in the learned priors.
 
 class FactorFit {
  public:
@@ -53,10 +52,12 @@ class FactorFit {
       items_.add_to_result();
     }
     corrections_.reset();
-    model_.variance_share = variance_share();
+    model_.variance_share = variance_share(graph_, users_, items_, observations_.cavities);
     users_.finish(items_, model_.variance_share);
     items_.finish(users_, model_.variance_share);
     observations_.finish();
+    model_.scale.variance_gain = variance_gain(model_.residual, model_.sd);
+    for (float& sd : model_.sd) sd *= std::sqrt(model_.scale.variance_gain);
     return std::move(model_);
   }
 
@@ -104,27 +105,6 @@ class FactorFit {
     Correction values[kSize];
   };
   Correction* corrections() { return reinterpret_cast<Correction*>(corrections_.get()); }
-
-  // The exact variance of a sample of edges, over what the variances of single entries add up to.
-  float variance_share() const {
-    double exact = 0, summed = 0, product = 0;
-    const auto add = [&](const SideFit& side, Index row, const SideFit& other, Index other_row) {
-      for (Index t = 0; t < side.size(); ++t)
-        summed += side.variance()(row, t) * square(other.design()(other_row, t));
-    };
-    const std::vector<Index>& start = graph_.users.edges.start;
-    for (Index e = 0; e < graph_.n_edges(); e += 1 + graph_.n_edges() / kVarianceSample) {
-      const Index user = Index(std::upper_bound(start.begin(), start.end(), e) - start.begin()) - 1;
-      add(users_, user, items_, graph_.users.other[e]);
-      add(items_, graph_.users.other[e], users_, user);
-      exact += kOptimism * observations_.cavities[e].variance;
-      product += observations_.cavities[e].product_variance;
-    }
-    // share * summed + share^2 * product = exact
-    return exact < summed + product
-               ? float(2 * exact / (summed + std::sqrt(square(summed) + 4 * product * exact)))
-               : 1;
-  }
 
   const Dataset& data_;
   const FactorModel* warm_;

@@ -68,7 +68,8 @@ Moments rating_moments(const RatingScale& scale, Latent latent) {
     rating = {scale.middle + scale.reach * height,
               square(factor * slope) * latent.variance + slope * latent.noise};
   }
-  return {scale.centre + scale.unit * rating.mean, square(scale.unit) * rating.variance};
+  return {scale.centre + scale.unit * rating.mean,
+          square(scale.unit) * scale.variance_gain * rating.variance};
 }
 
 }  // namespace fuserec
