@@ -96,14 +96,16 @@ void write_design(const FactorSide& side, Index rank, const float* mean, const d
 
 const std::vector<float>& cold_prior(const FactorSide& side, const FeatureRows& rows, Index row,
                                      float* mean) {
-  if (side.cold_weights.rows == 0 || !rows.described[row]) {
+  const bool by_features = side.cold_weights.rows > 0 && rows.described[row];
+  if (by_features) {
+    std::vector<float> covariates(side.cold_weights.rows);
+    write_cold_covariates(side, features_of(rows, side, row), covariates.data());
+    regress(side.cold_weights, covariates.data(), mean);
+  } else {
     std::copy(side.unknown_mean.begin(), side.unknown_mean.end(), mean);
-    return side.unknown_variance;
   }
-  std::vector<float> covariates(side.cold_weights.rows);
-  write_cold_covariates(side, features_of(rows, side, row), covariates.data());
-  regress(side.cold_weights, covariates.data(), mean);
-  return side.cold_variance;
+  std::transform(side.cold_shift.begin(), side.cold_shift.end(), mean, mean, std::plus<>());
+  return by_features ? side.cold_variance : side.unknown_variance;
 }
 
 void regress(const Grid<float>& weights, const float* covariates, float* out) {

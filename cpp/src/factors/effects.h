@@ -2,67 +2,57 @@
 //
 // Each context column has an effect per level, per user and level, and per item and level. Where pairs
 // repeat, a pair has an effect too, and one per level. Each table learns its variance, so idle ones vanish.
-// They are fitted by expectation propagation with one number per cell, and stand between the ratings and the
-// edges: an edge sees its pair's ratings, less their effects, as one observation.
+// They stand between the ratings and the edges: an edge sees its pair's ratings, less their effects, as one
+// observation.
 #pragma once
 
 #include <vector>
 
-#include "factors/factor_model.h"
+#include "factors/effect_table.h"
 #include "factors/graph.h"
 #include "factors/row_update.h"
 
 namespace fuserec {
 
-struct Gaussian {
-  float mean = 0;
-  float variance = 0;
+// Sums over cells, for MacKay's rule: of the squared effect, and of the share of its prior variance that the
+// ratings remove.
+struct VarianceEvidence {
+  double squares = 0, determined = 0;
+  void operator+=(const VarianceEvidence& other) {
+    squares += other.squares;
+    determined += other.determined;
+  }
 };
 
-struct Effect : Gaussian {
-  bool rated = false;  // If the cell has no ratings, this is the prior.
-};
-
-inline bool is_per_pair(const EffectTable& table) { return table.by_user && table.by_item; }
-
-// A table's effect on a pair in a context, which is null if unknown.
-Effect find_effect(const EffectTable& table, const Dataset& data, Index user, Index item,
-                   const Index* context);
+// Updates a cell's effect and its ratings. `base` is what the term carries beside the table's effect. The
+// table takes in its product variance, as the product of two means cannot.
+VarianceEvidence update_cell(EffectTerm& term, Index cell, Gaussian pooled, Cavity base,
+                             RatingBeliefs& beliefs);
 
 class Effects {
  public:
   Effects(const Dataset& data, const Graph& graph, const FactorModel* warm, Execution& execution);
 
-  // Without effects, a rating is an edge and the two calls below are not needed.
+  // Without effects, a rating is an edge and nothing below is needed.
   bool empty() const { return terms_.empty(); }
 
-  // Per rating: what all other ratings say of its latent value, and the observation that stands in for it.
-  std::vector<Gaussian> latent;
-  std::vector<Gaussian> observed;
+  RatingBeliefs beliefs;
 
-  // Brings `latent` up to date with the edges.
+  // Brings the latent values up to date with the edges.
   void receive(const std::vector<Cavity>& cavities);
-  // Updates the effects from `observed`, and gives the edges their targets.
+  // Updates the effects from the observations, and gives the edges their targets.
   void send(const std::vector<Cavity>& cavities, bool learn, std::vector<Edge>& edges);
 
   std::vector<EffectTable> tables() const;
 
  private:
-  struct Term {
-    EffectTable table;
-    Buckets ratings;                // Per cell.
-    std::vector<Gaussian> message;  // Per rating: the cell's effect, were that rating left out.
-  };
-
-  void add_term(const Dataset& data, EffectTable table, const FactorModel* warm);
-  Gaussian pooled(const Term& term, Index cell) const;
-  void pass_on(Term& term, Index cell, Gaussian prior);
-  template <class Baseline>
-  void update(Term& term, bool learn, Baseline baseline);
+  void add_term(const Dataset& data, EffectTable kind, const FactorModel* warm);
+  template <class Base>
+  void update(EffectTerm& term, bool learn, Base base);
 
   Execution& execution_;
   // The first has a cell per edge, and carries the edge's own value beside the pair's effect.
-  std::vector<Term> terms_;
+  std::vector<EffectTerm> terms_;
   std::vector<Index> edge_of_cell_;
 };
 

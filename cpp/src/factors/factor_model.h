@@ -39,6 +39,7 @@ struct FactorSide {
   std::vector<float> cold_variance;
   std::vector<float> unknown_mean;
   std::vector<float> unknown_variance;
+  std::vector<float> cold_shift;  // Added to either mean: people rate what they expect to like.
 
   std::vector<float> design_square;  // The mean square of what each entry is multiplied by.
 };
@@ -79,6 +80,7 @@ struct FactorModel {
   // A row's entries err in ways that partly cancel. The stored variances are scaled by this to make up for
   // their missing covariances.
   float variance_share = 1;
+  float cold_overlap = 0;  // What the two sides' cold shifts count twice, if neither row has ratings.
   std::vector<EffectTable> effects;
 
   // Per rating of the Dataset, in its order and units: the leave-one-out residual, and its standard

@@ -5,8 +5,6 @@
 
 #include <cmath>
 
-#include "factors/effects.h"
-
 namespace fuserec {
 namespace {
 
@@ -44,6 +42,13 @@ FactorPredictor::FactorPredictor(const FactorModel& model, const Dataset& data, 
   fold_in_items(extension.history, execution);
 }
 
+Effect FactorPredictor::effect(Index k, Index user, Index item, const RowView& u,
+                               const Index* context) const {
+  const EffectTable& table = model_.effects[k];
+  if (!table.by_user || !u.effects) return find_effect(table, data_, user, item, context);
+  return find_cell((*u.effects)[k], cell_key(table, data_, 0, item, context));
+}
+
 Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const RowView& v,
                                const Index* context) const {
   float taste = 0, doubt = 0;
@@ -55,12 +60,13 @@ Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const R
   Latent sum{taste, doubt, model_.noise * u.noise_scale * v.noise_scale};
   add_own_terms(u, model_.items, v, model_.rank, sum);
   add_own_terms(v, model_.users, u, model_.rank, sum);
-  for (const EffectTable& table : model_.effects) {
-    const Effect effect = find_effect(table, data_, user, item, context);
-    if (effect.rated && table.column < 0)
-      sum.variance = 0;  // The pair's table, which is the first, has it all.
-    sum.mean += effect.mean;
-    sum.variance += effect.variance;
+  if (u.cold && v.cold) sum.mean -= model_.cold_overlap;
+  for (Index k = 0; k < count(model_.effects); ++k) {
+    const Effect found = effect(k, user, item, u, context);
+    // The table of pairs, which comes first, holds the variance of their whole latent values.
+    if (found.rated && model_.effects[k].column < 0) sum.variance = 0;
+    sum.mean += found.mean;
+    sum.variance += found.variance;
   }
   return sum;
 }
@@ -104,19 +110,21 @@ double FactorPredictor::item_noise_scale(Index item) const {
   return std::sqrt(row.noise_scale + std::min(typical_doubt(model_.items, row) / model_.noise, 1.0f));
 }
 
-// user: [a, u, beta, 1, x]
-// item: [1, v, y,    b, alpha]
-Index FactorPredictor::width() const { return model_.users.mean.cols + 1 + count(model_.users.traits); }
+// user: [a, u, beta, 1, x,     cold]
+// item: [1, v, y,    b, alpha, -overlap if cold]
+Index FactorPredictor::width() const { return model_.users.mean.cols + 2 + count(model_.users.traits); }
 
 void FactorPredictor::user_vector(Index user, const Index* context, float* out) const {
   const RowView row = users_[user];
   float* rest = std::copy_n(row.mean, model_.users.mean.cols, out);
   *rest++ = 1;
-  for (const Index column : model_.users.traits)
+  for (const Index column : model_.users.traits) {
     *rest++ = feature_covariate(model_.users, row.features, column);
+  }
+  *rest++ = row.cold;
   out[0] -= model_.scale.inflection;
-  for (const EffectTable& table : model_.effects) {
-    if (!table.by_item) out[0] += find_effect(table, data_, user, 0, context).mean;
+  for (Index k = 0; k < count(model_.effects); ++k) {
+    if (!model_.effects[k].by_item) out[0] += effect(k, user, 0, row, context).mean;
   }
   std::transform(out, rest, out, [factor = row_sharpness(model_.users, row)](float x) { return factor * x; });
 }
@@ -127,6 +135,7 @@ void FactorPredictor::item_vector(Index item, const Index* context, float* out) 
   float* offset = out + model_.users.mean.cols;
   *offset = row.mean[0];
   float* end = std::copy(row.mean + 1 + model_.rank, row.mean + model_.items.mean.cols, offset + 1);
+  *end++ = row.cold ? -model_.cold_overlap : 0;
   for (const EffectTable& table : model_.effects) {
     if (table.by_item && !table.by_user) *offset += find_effect(table, data_, 0, item, context).mean;
   }

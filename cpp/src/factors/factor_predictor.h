@@ -5,6 +5,7 @@
 
 #include "data/dataset.h"
 #include "data/extension.h"
+#include "factors/effect_table.h"
 #include "factors/factor_rows.h"
 #include "factors/rating_scale.h"
 #include "support/execution.h"
@@ -63,6 +64,7 @@ class FactorPredictor {
   void fold_in_users(const Extension& extension, Execution& execution);
   void fold_in_items(const Ratings& history, Execution& execution);
 
+  Effect effect(Index table, Index user, Index item, const RowView& u, const Index* context) const;
   Latent latent(Index user, Index item, const RowView& u, const RowView& v, const Index* context) const;
   float row_sharpness(const FactorSide& side, const RowView& row) const;
   double link(double latent_mean, const RowView& u, const RowView& v) const;

@@ -22,11 +22,19 @@ RowView FactorRows::operator[](Index row) const {
   const auto found = std::lower_bound(replaced_.begin(), replaced_.end(), row);
   if (found != replaced_.end() && *found == row) {
     const RowState& state = replacements_[found - replaced_.begin()];
-    return {state.mean.data(), state.variance.data(), state.embedding.data(), features, state.noise_scale};
+    return {state.mean.data(), state.variance.data(), state.embedding.data(),
+            features,          state.noise_scale,     false,
+            &state.effects};
   }
-  if (added >= 0) return {added_mean_.row(added), added_variance_[added], no_embedding_.data(), features, 1};
-  return {side_.mean.row(row), side_.variance.row(row), side_.embedding.row(row), features,
-          side_.noise_scale[row]};
+  if (added >= 0)
+    return {added_mean_.row(added), added_variance_[added], no_embedding_.data(), features, 1, true, nullptr};
+  return {side_.mean.row(row),
+          side_.variance.row(row),
+          side_.embedding.row(row),
+          features,
+          side_.noise_scale[row],
+          side_.degree[row] == 0,
+          nullptr};
 }
 
 void FactorRows::replace(std::vector<Index> rows, std::vector<RowState> states) {

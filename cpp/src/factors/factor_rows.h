@@ -13,11 +13,16 @@ struct RowView {
   const float* embedding;
   const double* features;
   float noise_scale;
+  bool cold;                                // Nothing is known of its ratings.
+  const std::vector<EffectTable>* effects;  // Null, or as in RowState.
 };
 
 struct RowState {
   std::vector<float> mean, variance, embedding;
   float noise_scale = 1;
+  // Of a user: a table for each of the model's, which stands in for those that differ by user. Its keys are
+  // those of user 0.
+  std::vector<EffectTable> effects;
 };
 
 class FactorRows {

@@ -2,7 +2,6 @@
 // chord, from the average pair to this one, so they add up there too.
 #include <cmath>
 
-#include "factors/effects.h"
 #include "factors/factor_predictor.h"
 
 namespace fuserec {
@@ -40,9 +39,10 @@ FactorTerms FactorPredictor::terms(Index user, Index item, const Index* context)
   terms.item_features = preferences(u, model_.items, v, data_.items, model_.rank);
   terms.user_features = preferences(v, model_.users, u, data_.users, model_.rank);
   terms.context.resize(data_.context_levels.size());
-  for (const EffectTable& table : model_.effects) {
+  for (Index k = 0; k < count(model_.effects); ++k) {
+    const EffectTable& table = model_.effects[k];
     (is_per_pair(table) ? terms.same_pair : terms.context[table.column]) +=
-        find_effect(table, data_, user, item, context).mean;
+        effect(k, user, item, u, context).mean;
   }
 
   constexpr double kShortestChord = 0.05;  // Below it, rounding would show in the slope.

@@ -53,8 +53,10 @@ class FactorFit {
     }
     corrections_.reset();
     model_.variance_share = variance_share(graph_, users_, items_, observations_.cavities);
-    users_.finish(items_, model_.variance_share);
-    items_.finish(users_, model_.variance_share);
+    const float user_lift = users_.finish(items_, model_.variance_share);
+    const float item_lift = items_.finish(users_, model_.variance_share);
+    model_.cold_overlap = (user_lift + item_lift) / 2 + dot(model_.users.cold_shift.data() + 1,
+                                                            model_.items.cold_shift.data() + 1, plan_.rank);
     observations_.finish();
     model_.scale.variance_gain = variance_gain(model_.residual, model_.sd);
     for (float& sd : model_.sd) sd *= std::sqrt(model_.scale.variance_gain);

@@ -25,19 +25,49 @@ struct Source {
   }
 };
 
-// The effect of a pair counts as noise, once for each of the pair's `repeats`, as they share it.
+// The user's effects are learned afresh, together with their vector.
 RowRating make_rating(const FactorModel& model, const Dataset& data, Source source, RowView other,
                       Index repeats) {
-  RowRating rating{other, encode(model.scale, source.ratings->value[source.row]), 0, 0};
+  RowRating rating{other, encode(model.scale, source.ratings->value[source.row]), {}, 0, repeats};
   for (const EffectTable& table : model.effects) {
-    const Gaussian effect =
-        is_per_pair(table)
-            ? Gaussian{0, table.prior_variance * (table.column < 0 ? repeats : 1)}
-            : find_effect(table, data, source.ratings->user[source.row], source.item(), source.context());
-    rating.effect += effect.mean;
-    rating.effect_variance += effect.variance;
+    if (table.by_user) {
+      rating.own_variance += table.prior_variance;
+      continue;
+    }
+    const Effect effect = find_effect(table, data, 0, source.item(), source.context());
+    rating.effect = {rating.effect.mean + effect.mean, rating.effect.variance + effect.variance};
   }
   return rating;
+}
+
+// Fits the user's effects to what their vector leaves.
+void fit_own_effects(const FactorModel& model, const Dataset& data, const std::vector<Source>& sources,
+                     RowFit& fit) {
+  constexpr int kPasses = 4;
+  RatingBeliefs beliefs{std::vector<Gaussian>(sources.size()), fit.remainder};
+  std::vector<EffectTerm> terms;
+  for (const EffectTable& table : model.effects) {
+    std::vector<std::int64_t> keys;
+    for (Index k = 0; table.by_user && k < count(sources); ++k) {
+      keys.push_back(cell_key(table, data, 0, sources[k].item(), sources[k].context()));
+    }
+    terms.emplace_back(
+        EffectTable{table.by_user, table.by_item, table.column, table.prior_variance, {}, {}, {}}, keys);
+  }
+  for (int pass = 0; pass < kPasses; ++pass) {
+    for (EffectTerm& term : terms) {
+      for (Index cell = 0; cell < term.n_cells(); ++cell) {
+        const Cavity base = term.table.column < 0 ? fit.pair[term.first_rating(cell)] : Cavity();
+        update_cell(term, cell, term.pooled(cell, beliefs), base, beliefs);
+      }
+    }
+  }
+  for (EffectTerm& term : terms) fit.state.effects.push_back(std::move(term.table));
+  for (Index k = 0; k < count(sources); ++k) {
+    const float counted_twice = model.effects[0].column < 0 ? fit.pair[k].variance : 0;
+    fit.left_out[k].mean += beliefs.latent[k].mean;
+    fit.left_out[k].variance += beliefs.latent[k].variance - counted_twice;
+  }
 }
 
 RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows& items, RowView user,
@@ -69,6 +99,7 @@ RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows&
   }
   RowFit fit = fit_row(model, side, model.items, user, ratings);
   fit.state.embedding = std::move(embedding);
+  if (!model.effects.empty()) fit_own_effects(model, data, sources, fit);
   return fit;
 }
 
@@ -79,8 +110,9 @@ RowState FactorPredictor::fold_in_user(Index user, const Ratings& history, Index
   for (Index row = begin; row < end; ++row) sources.push_back({&history, row});
   if (users_.degree(user) > 0) {
     const Buckets& seen = data_.users.ratings;
-    for (Index row = seen.start[user]; row < seen.start[user + 1]; ++row)
+    for (Index row = seen.start[user]; row < seen.start[user + 1]; ++row) {
       before.push_back({&data_.ratings, row});
+    }
   }
   for (const Source& old : before) {
     if (!std::binary_search(sources.begin(), sources.begin() + (end - begin), old)) sources.push_back(old);
@@ -95,8 +127,9 @@ RowState FactorPredictor::fold_in_user(Index user, const Ratings& history, Index
   if (before.empty()) return std::move(fit.state);
   // The items have learned from this user, so a refit overshoots. The change between two refits does not.
   const RowFit baseline = fit_user(model_, data_, items_, known, before);
-  for (Index t = 0; t < count(fit.state.mean); ++t)
+  for (Index t = 0; t < count(fit.state.mean); ++t) {
     fit.state.mean[t] += known.mean[t] - baseline.state.mean[t];
+  }
   return std::move(fit.state);
 }
 
@@ -107,8 +140,8 @@ void FactorPredictor::fold_in_users(const Extension& extension, Execution& execu
   const Index n = count(extension.history_users);
   std::vector<RowState> states(n);
   execution.for_each(n, 8, [&](Index k, int) {
-    const Index end = k + 1 < n ? extension.history_start[k + 1] : count(history.value);
-    states[k] = fold_in_user(extension.history_users[k], history, extension.history_start[k], end);
+    states[k] = fold_in_user(extension.history_users[k], history, extension.history_start[k],
+                             extension.history_start[k + 1]);
   });
   users_.replace(extension.history_users, std::move(states));
 }

@@ -33,7 +33,7 @@ Latent Observations::latent(Index r) const {
   const float noise = model_.noise * model_.users.noise_scale[data_.ratings.user[r]] *
                       model_.items.noise_scale[data_.ratings.item[r]];
   if (effects_.empty()) return {cavities[r].mean, cavities[r].variance, noise};
-  return {effects_.latent[r].mean, effects_.latent[r].variance, noise};
+  return {effects_.beliefs.latent[r].mean, effects_.beliefs.latent[r].variance, noise};
 }
 
 void Observations::update(bool learn) {
@@ -57,7 +57,7 @@ void Observations::observe(Index begin, Index end) {
       edges[r].target = batch.target[k];
       edges[r].noise = batch.target_noise[k] + cavities[r].product_variance;
     } else {
-      effects_.observed[r] = {batch.target[k], batch.target_noise[k]};
+      effects_.beliefs.observed[r] = {batch.target[k], batch.target_noise[k]};
     }
   }
 }

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "factors/likelihood.h"
-#include "factors/row_update.h"
 
 namespace fuserec {
 namespace {
@@ -25,6 +24,7 @@ class RowSolver {
         own_(kParts, design_.width()),
         edges_(ratings.size()),
         cavities_(ratings.size()),
+        target_noise_(ratings.size()),
         positions_(ratings.size()),
         noise_scale_(prior.noise_scale) {
     std::iota(positions_.begin(), positions_.end(), 0);
@@ -44,13 +44,20 @@ class RowSolver {
       if (pass > 0) noise_scale_ = evidence.next_scale(noise_scale_);
       update();
     }
-    RowFit fit{{{own_.row(kMean), own_.row(kMean) + size_},
-                {own_.row(kVariance), own_.row(kVariance) + size_},
-                {},
-                noise_scale_},
-               {}};
-    for (float& variance : fit.state.variance) variance *= model_.variance_share;
+    RowFit fit;
+    fit.state.mean.assign(own_.row(kMean), own_.row(kMean) + size_);
+    for (Index t = 0; t < size_; ++t)
+      fit.state.variance.push_back(model_.variance_share * own_(kVariance, t));
+    fit.state.noise_scale = noise_scale_;
     for (const Index k : positions_) fit.left_out.push_back(latent(k));
+    if (model_.effects.empty()) return fit;
+    hear_other_side();
+    for (const Index k : positions_) {
+      const float fitted = edges_[k].shift + dot(design_.row(k), own_.row(kMean), size_);
+      const float shared = edges_[k].spread + cavities_[k].product_variance;
+      fit.remainder.push_back({edges_[k].target - fitted, target_noise_[k]});
+      fit.pair.push_back({0, shared, shared});
+    }
     return fit;
   }
 
@@ -59,7 +66,7 @@ class RowSolver {
 
   Latent latent(Index k) const {
     const RowRating& rating = ratings_[k];
-    return {cavities_[k].mean + rating.effect, cavities_[k].variance + rating.effect_variance,
+    return {cavities_[k].mean + rating.effect.mean, cavities_[k].variance + rating.effect.variance,
             model_.noise * noise_scale_ * rating.other.noise_scale};
   }
 
@@ -83,16 +90,26 @@ class RowSolver {
   }
 
   NoiseEvidence match_ratings() {
+    const float pair_variance =
+        !model_.effects.empty() && model_.effects[0].column < 0 ? model_.effects[0].prior_variance : 0;
     NoiseEvidence evidence;
 
     RatingBatch batch;
     for (Index begin = 0; begin < count(ratings_); begin += RatingBatch::kCapacity) {
       batch.size = std::min(RatingBatch::kCapacity, count(ratings_) - begin);
-      for (Index q = 0, k = begin; q < batch.size; ++q, ++k) batch.set(q, ratings_[k].value, latent(k));
+      for (Index q = 0, k = begin; q < batch.size; ++q, ++k) {
+        Latent all = latent(k);
+        all.variance += ratings_[k].own_variance;
+        batch.set(q, ratings_[k].value, all);
+      }
       linearize(model_.scale, batch);
       for (Index q = 0, k = begin; q < batch.size; ++q, ++k) {
-        edges_[k].target = batch.target[q] - ratings_[k].effect;
-        edges_[k].noise = batch.target_noise[q] + ratings_[k].effect_variance + cavities_[k].product_variance;
+        const RowRating& rating = ratings_[k];
+        const float shared = edges_[k].spread + cavities_[k].product_variance + pair_variance;
+        target_noise_[k] = batch.target_noise[q] + rating.effect.variance;
+        edges_[k].target = batch.target[q] - rating.effect.mean;
+        edges_[k].noise = target_noise_[k] + rating.own_variance + cavities_[k].product_variance +
+                          (rating.repeats - 1) * shared;
         evidence += {batch.surprise[q], batch.expected[q]};
       }
     }
@@ -117,6 +134,7 @@ class RowSolver {
   Panel design_, other_variance_, own_;
   std::vector<Edge> edges_;
   std::vector<Cavity> cavities_;
+  std::vector<float> target_noise_;
   std::vector<Index> positions_;
   float noise_scale_;
   RowScratch scratch_;

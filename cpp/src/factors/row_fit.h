@@ -3,21 +3,28 @@
 
 #include <vector>
 
+#include "factors/effect_table.h"
 #include "factors/factor_rows.h"
 #include "factors/rating_scale.h"
+#include "factors/row_update.h"
 
 namespace fuserec {
 
 struct RowRating {
   RowView other;
-  float value;            // From encode().
-  float effect;           // Of the context,
-  float effect_variance;  // and what it adds to the noise.
+  float value;         // From encode().
+  Gaussian effect;     // Of the context, as far as it is known.
+  float own_variance;  // Of the effects that are the row's own to learn, which count as noise here.
+  Index repeats;       // The number of ratings of this pair. They share their error in its latent value.
 };
 
 struct RowFit {
   RowState state;
-  std::vector<Latent> left_out;  // Per rating, as the others predict it.
+  // Per rating: its latent value as the others predict it, without the row's own effects, and what the fit
+  // leaves of its observation for those effects to explain.
+  std::vector<Latent> left_out;
+  std::vector<Gaussian> remainder;
+  std::vector<Cavity> pair;  // The doubt that the rating shares with others of its pair.
 };
 
 // `prior` has the row's features, and the first guess of its noise scale. The other side is `other_side`.

@@ -51,7 +51,4 @@ class RowPrior {
   Panel fitted_, slope_, precision_, curvature_;  // Per row: p, and what the regression takes.
 };
 
-// Learns the prior of rows without ratings from the posteriors of those with, and gives it to them.
-void fit_cold_prior(const Side& data, FactorSide& side, Execution& execution);
-
 }  // namespace fuserec

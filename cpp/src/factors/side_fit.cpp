@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "factors/cold_prior.h"
 #include "factors/embedding.h"
 
 namespace fuserec {
@@ -100,12 +101,11 @@ void SideFit::add_to_result() {
   });
 }
 
-void SideFit::finish(const SideFit& other, float variance_share) {
+float SideFit::finish(const SideFit& other, float variance_share) {
   prior_->store(side_);
   prior_.reset();
   side_.variance = variance_.to_grid(size_);
   for (float& variance : side_.variance.values) variance *= variance_share;
-  fit_cold_prior(data_, side_, execution_);
 
   // Each side answers for half of the variance that comes from both being uncertain.
   std::vector<double> squares(size_);
@@ -116,6 +116,7 @@ void SideFit::finish(const SideFit& other, float variance_share) {
     }
   }
   for (const double total : squares) side_.design_square.push_back(float(total / count(adjacency_.other)));
+  return fit_cold_prior(data_, {other.adjacency_, other.design_}, side_, execution_);
 }
 
 }  // namespace fuserec

@@ -23,7 +23,8 @@ class SideFit {
   void learn_prior(const SideFit& other, bool with_variances);
   // The result is the mean of the vectors over the calls.
   void add_to_result();
-  void finish(const SideFit& other, float variance_share);
+  // Returns what fit_cold_prior() does.
+  float finish(const SideFit& other, float variance_share);
 
   Index size() const { return size_; }
   const Panel& mean() const { return mean_; }

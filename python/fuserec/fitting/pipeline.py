@@ -23,7 +23,6 @@ HELD_OUT_SHARE = 0.15
 HELD_OUT_SHARE_AFTER_FACTORS = 0.08  # There is less to tune, and the factor stage gains from every rating.
 MOST_HELD_OUT = 50_000
 FEWEST_HELD_OUT = 5
-DRAFT_EXCESS_STD = 1.06  # A draft of the factor stage is less sure than it need be, and the final fit is not.
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,9 @@ def _fit_all(
 
     best = Search(trials).run()
     held_out = trials.predictions(best)
-    options.std_scale = _std_scale(held_out, after_factors=best.model.summary.n_factors > 0)
+    after_factors = best.model.summary.n_factors > 0
+    if not (after_factors and has_more):  # The factor stage calibrates itself, better than its draft could.
+        options.std_scale = _std_scale(held_out, after_factors)
     model = best.model
     for weights in best.route[:-1] if has_more else ():
         model = fit_weights(data, loosened(options), weights, model, threads, on_progress)
@@ -117,8 +118,6 @@ def _std_scale(held_out: HeldOut, after_factors: bool) -> float:
     """
     errors = np.abs(held_out.prediction - held_out.rating) / held_out.std
     measured = np.clip(np.quantile(errors, 0.9) / NormalDist().inv_cdf(0.95), 0.1, 1e3)
-    if after_factors:
-        measured /= np.clip(measured, 1 / DRAFT_EXCESS_STD, 1)
     trust = len(errors) / (len(errors) + (1000 if after_factors else 10))
     return float(measured**trust)
 
