@@ -8,7 +8,8 @@ namespace {
 
 constexpr Index kEdgeSample = 5'000;
 constexpr Index kResidualSample = 50'000;
-constexpr float kOptimism = 1.1f;         // Leave-one-out variances miss the doubt in the learned priors.
+constexpr float kOptimism = 1.1f;  // Leave-one-out variances miss the doubt in the learned priors.
+constexpr float kLargestShare = 1.08f;
 constexpr double kSquareAt90 = 2.705543;  // The 90% point of a squared standard normal.
 constexpr double kLeeway = 1.3;
 constexpr double kLeastGain = 1e-3;
@@ -31,7 +32,7 @@ float variance_share(const Graph& graph, const SideFit& users, const SideFit& it
     exact += kOptimism * cavities[e].variance;
     product += cavities[e].product_variance;
   }
-  if (exact >= summed + product) return 1;
+  if (exact >= kLargestShare * (summed + kLargestShare * product)) return kLargestShare;
   // The root of share * summed + share^2 * product = exact.
   return float(2 * exact / (summed + std::sqrt(square(summed) + 4 * product * exact)));
 }

@@ -7,7 +7,7 @@
 
 namespace fuserec {
 
-// The exact variance of a sample of edges, over what the variances of single entries add up to. At most 1.
+// The exact variance of a sample of edges, over what the variances of single entries add up to.
 float variance_share(const Graph& graph, const SideFit& users, const SideFit& items,
                      const std::vector<Cavity>& cavities);
 

@@ -84,6 +84,7 @@ RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows&
 
   const FactorSide& side = model.users;
   std::vector<float> embedding(side.embedding.cols), covariates(side.weights.rows), mean(side.weights.cols);
+  std::vector<float> variance = side.prior_variance;
   Index degree = 0;
   for (const Index item : rated) {
     if (items.degree(item) == 0) continue;
@@ -94,8 +95,14 @@ RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows&
   if (degree > 0) {
     write_covariates(side, user.features, degree, embedding.data(), covariates.data());
     regress(side.weights, covariates.data(), mean.data());
+    // The regression knows nothing of histories shorter than any that it saw.
+    const float trust = std::min(1.0f, float(degree) / side.least_degree);
+    for (Index t = 0; t < count(mean); ++t) {
+      mean[t] = trust * mean[t] + (1 - trust) * user.mean[t];
+      variance[t] = trust * variance[t] + (1 - trust) * user.variance[t];
+    }
     user.mean = mean.data();
-    user.variance = side.prior_variance.data();
+    user.variance = variance.data();
   }
   RowFit fit = fit_row(model, side, model.items, user, ratings);
   fit.state.embedding = std::move(embedding);

@@ -39,11 +39,13 @@ void check_priors(const FactorSide& side) {
   }
   require_size(side.unknown_mean, width, "means for unknown ids");
   require_positive(side.unknown_variance, width, "variances for unknown ids");
+  require_size(side.cold_shift, width, "shifts for new ids");
   require_not_negative(side.design_square, width, "mean squares");
 }
 
 void check_scale(const RatingScale& scale) {
-  require(scale.lowest <= scale.highest && scale.unit > 0 && scale.reach >= 0 && scale.rate >= 0,
+  require(scale.lowest <= scale.highest && scale.unit > 0 && scale.reach >= 0 && scale.rate >= 0 &&
+              scale.variance_gain > 0,
           "the rating scale is out of range");
 }
 

@@ -21,10 +21,12 @@ FUSEREC_STORE_WHOLE(FeatureRows, values, described)
 
 FUSEREC_STORE_WHOLE(FactorSide, traits, feature_centre, feature_gain, mean, variance, embedding, noise_scale,
                     degree, least_degree, history_centre, history_gain, weights, prior_variance, cold_weights,
-                    cold_variance, unknown_mean, unknown_variance, design_square)
-FUSEREC_STORE_WHOLE(RatingScale, lowest, highest, centre, unit, middle, reach, rate, inflection)
+                    cold_variance, unknown_mean, unknown_variance, cold_shift, design_square)
+FUSEREC_STORE_WHOLE(RatingScale, lowest, highest, centre, unit, middle, reach, rate, inflection,
+                    variance_gain)
 FUSEREC_STORE_WHOLE(EffectTable, by_user, by_item, column, prior_variance, keys, mean, variance)
-FUSEREC_STORE_WHOLE(FactorModel, rank, users, items, scale, noise, variance_share, effects, residual, sd)
+FUSEREC_STORE_WHOLE(FactorModel, rank, users, items, scale, noise, variance_share, cold_overlap, effects,
+                    residual, sd)
 
 FUSEREC_STORE_WHOLE(PrecisionMatrices::Entry, item_a, item_b, n_raters, shared)
 FUSEREC_STORE_WHOLE(PrecisionMatrices::Own, rating_a, rating_b, value)

@@ -1,0 +1,116 @@
+"""The default model on real sets: accuracy, honest intervals, and new ids."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from fuserec import FusedRecommender
+from planted_factors import coverage, rmse
+
+CONTEXT = {"context_cols": ["time", "location", "companion"]}
+
+
+@cache
+def read(folder):
+    ratings = pd.read_csv(next(folder.glob("ratings.csv*")))
+    tables = {f"{side}_features": folder / f"{side}s.csv" for side in ("user", "item")}
+    features = {name: pd.read_csv(path) for name, path in tables.items() if path.exists()}
+    return ratings[ratings["split"] == "train"], ratings[ratings["split"] == "test"], features
+
+
+def error(train, test, features, **params):
+    return rmse(FusedRecommender(**params).fit(train, **features).predict(test), test["rating"])
+
+
+@pytest.fixture(scope="module")
+def movies(data_folder):
+    return read(data_folder / "ml-100k")
+
+
+@pytest.fixture(scope="module")
+def movie_model(movies):
+    return FusedRecommender().fit(movies[0], **movies[2])
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "target"),
+    [
+        ("ml-100k", {}, 0.880),
+        ("ml-1m", {}, 0.830),
+        ("jester", {}, 4.015),
+        ("douban", {}, 0.725),
+        ("coat", {}, 0.995),
+        ("ml-100k", {"time_col": "timestamp"}, 0.870),
+        ("depaul-movie", CONTEXT, 0.930),
+    ],
+)
+def test_accuracy_and_intervals(data_folder, name, params, target):
+    train, test, features = read(data_folder / name)
+    mean, std = FusedRecommender(**params).fit(train, **features).predict(test, return_std=True)
+    errors = mean - test["rating"]
+    assert rmse(errors, 0) <= target
+    assert 0.88 <= coverage(test["rating"], mean, std) <= 0.92
+    assert np.mean(np.log(std) + (errors / std) ** 2 / 2) < np.log(rmse(errors, 0)) + 0.5
+
+
+@pytest.mark.parametrize(("name", "best_peer"), [("ml-100k", 0.9137), ("douban", 0.7386)])
+def test_a_quick_fit_beats_cmfrec_and_surprise(data_folder, name, best_peer):
+    assert error(*read(data_folder / name), effort="quick") <= best_peer
+
+
+def test_a_useless_feature_and_new_names_cost_little(movies, movie_model):
+    train, test, features = movies
+    rng = np.random.default_rng(0)
+    usual = rmse(movie_model.predict(test), test["rating"])
+    items = features["item_features"]
+    shuffled = items.assign(useless=rng.permutation(items["year"]))
+    assert error(train, test, features | {"item_features": shuffled}) < usual + 0.002
+
+    names = rng.permutation(2000)
+
+    def rename(table):
+        return table.assign(**{side: names[table[side]] for side in ("user", "item") if side in table})
+
+    renamed = {name: rename(table) for name, table in features.items()}
+    assert error(rename(train), rename(test), renamed) == pytest.approx(usual, abs=0.002)
+
+
+def test_folding_in_users_is_as_good_as_a_full_fit(movies, movie_model):
+    train, test, features = movies
+    new, test = train["user"] % 10 == 0, test[test["user"] % 10 == 0]
+    model = FusedRecommender().fit(train[~new], **features)
+    folded = rmse(model.predict(test, history=train[new]), test["rating"])
+    assert folded < rmse(movie_model.predict(test), test["rating"]) + 0.01
+
+
+def check_features_alone(ratings, side, features):
+    """Leaves out each third of the ids in turn."""
+    other = "item" if side == "user" else "user"
+    errors = {"features": [], "no features": [], "shrunken mean": []}
+    for fold in range(3):
+        new = ratings[side] % 3 == fold
+        train, test = ratings[~new], ratings[new]
+        centre = train["rating"].mean()
+        offsets = (train["rating"] - centre).groupby(train[other]).agg(["sum", "size"])
+        baseline = centre + test[other].map(offsets["sum"] / (offsets["size"] + 5)).fillna(0)
+        errors["shrunken mean"].append(baseline - test["rating"])
+        for name, tables in (("features", features), ("no features", {})):
+            errors[name].append(FusedRecommender().fit(train, **tables).predict(test) - test["rating"])
+    errors = {name: np.concatenate(parts) for name, parts in errors.items()}
+    assert abs(errors["features"].mean()) < 0.03
+    assert rmse(errors["features"], 0) < min(rmse(errors["no features"], 0), rmse(errors["shrunken mean"], 0))
+
+
+@pytest.mark.parametrize("side", ["user", "item"])
+def test_features_alone_predict_new_ids(movies, side):
+    check_features_alone(movies[0], side, movies[2])
+
+
+def test_features_alone_predict_new_items_in_a_long_tail(data_folder):
+    folder = data_folder / "formats" / "ml-latest-small"
+    names = {"userId": "user", "movieId": "item"}
+    ratings, items = (
+        pd.read_csv(folder / f"{name}.csv").rename(columns=names) for name in ("ratings", "movies")
+    )
+    check_features_alone(ratings, "item", {"item_features": items})
