@@ -11,11 +11,12 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from fuserec import recommending
 from fuserec.codebook import CodedRatings
 from fuserec import persistence
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
-from fuserec.insight import coefficients, precision
+from fuserec.insight import coefficients, explaining, precision
 from fuserec.summary import Summary
 from fuserec.tables import prepare_pairs, rated_pairs
 
@@ -157,6 +158,56 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
             threads=thread_count(self.n_jobs),
         )
         return (mean, std) if return_std else mean
+
+    def recommend(
+        self,
+        users: Any = None,
+        n: int = 10,
+        *,
+        rank_by: Literal["blend", "rating"] = "blend",
+        exclude_seen: bool = True,
+        exclude: Any = None,
+        candidates: Any = None,
+        history: Any = None,
+        user_features: Any = None,
+        item_features: Any = None,
+        context: Any = None,
+        at: Any = None,
+    ) -> pd.DataFrame:
+        """The best `n` items per user: columns `user, rank, item, score, prediction, std`, and the label.
+
+        `users` is one id, several, or None for all who have ratings or history. "blend" weighs the predicted
+        rating and how likely the user is to choose the item at all; "rating" takes the former alone. `exclude`
+        is a table of pairs, and `candidates` is items for all users or a table of pairs. `context` maps context
+        columns to values, and `at` is a time. The other arguments are those of `predict`.
+        """
+        return recommending.recommend(
+            self._fitted,
+            users,
+            n,
+            rank_by=rank_by,
+            exclude_seen=exclude_seen,
+            exclude=exclude,
+            candidates=candidates,
+            additions=(history, user_features, item_features),
+            occasion=recommending.code_occasion(self._fitted.codebook, context, at),
+            threads=thread_count(self.n_jobs),
+        )
+
+    def explain(
+        self,
+        user: Any,
+        item: Any,
+        *,
+        context: Any = None,
+        at: Any = None,
+        history: Any = None,
+        user_features: Any = None,
+        item_features: Any = None,
+    ) -> pd.DataFrame:
+        """Columns `term, contribution`, largest first, which add up to the unclipped prediction."""
+        occasion = recommending.code_occasion(self._fitted.codebook, context, at)
+        return explaining.explain(self._fitted, user, item, (history, user_features, item_features), occasion)
 
     def known(self, pairs: Any) -> pd.DataFrame:
         """Columns `user_known` and `item_known`: whether `fit` saw ratings of that user, and that item."""

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fuserec/data.h"
+#include "fuserec/lists.h"
 #include "fuserec/options.h"
 #include "fuserec/summary.h"
 
@@ -68,6 +69,14 @@ class FUSEREC_API Model {
   // The index -1 stands for a user or an item of which nothing is known.
   Predictions predict(const Pairs& pairs, const PredictOptions& options = {},
                       const Additions& additions = {}) const;
+
+  // The best items for each of these users. The first call also builds what later ones share.
+  Recommendations recommend(const std::vector<Index>& users, const RecommendOptions& options = {},
+                            const Additions& additions = {}) const;
+
+  // The baseline, then every other part that is not zero. They add up to the unclipped prediction.
+  std::vector<Reason> explain(Index user, Index item, const Occasion& occasion = {},
+                              const Additions& additions = {}) const;
 
   // The thesis's tuning criterion: the Gaussian log-likelihood of other ratings, around the unconditional
   // mean, with each user's correlated through the shared precision values.

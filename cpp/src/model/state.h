@@ -12,9 +12,13 @@
 #include "fused/unrated.h"
 #include "fuserec/summary.h"
 #include "precision/item_links.h"
+#include "support/lazy.h"
 #include "time/time_model.h"
 
 namespace fuserec {
+
+struct ExposureIndex;
+struct RatingIndex;
 
 struct ModelState {
   std::shared_ptr<const Dataset> data;
@@ -37,6 +41,10 @@ struct ModelState {
   ItemLinks links;
   std::vector<Population> populations;  // Per term, up to the item's over the context.
   void index();
+
+  // Derived when the first list is asked for.
+  Lazy<RatingIndex> rating_index;
+  Lazy<ExposureIndex> exposure_index;
 
   // Only for warm starts on the same data; a loaded model has neither.
   std::shared_ptr<const Pilot> pilot;

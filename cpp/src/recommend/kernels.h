@@ -1,0 +1,20 @@
+// The passes over every item, for one user.
+#pragma once
+
+#include "recommend/rough_link.h"
+#include "support/kernel.h"
+
+namespace fuserec {
+
+inline constexpr float kRoughLogError = 1e-3f;
+
+// scores += link(latent)
+FUSEREC_KERNEL(void, add_link, (const RoughLink& link, const float* latent, Index n, float* scores));
+
+// scores += weight * log(max(chance, 0) + floor), with the logarithm within kRoughLogError.
+FUSEREC_KERNEL(void, add_log, (const float* chance, float floor, float weight, Index n, float* scores));
+
+// maxima[g] = the largest of scores[g], scores[g + n_groups], ..., for n_groups <= n.
+FUSEREC_KERNEL(void, group_maxima, (const float* scores, Index n, Index n_groups, float* maxima));
+
+}  // namespace fuserec

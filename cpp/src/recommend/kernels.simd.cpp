@@ -1,0 +1,48 @@
+#include "recommend/kernels.h"
+
+#include <cstring>
+
+namespace fuserec::FUSEREC_LEVEL {
+namespace {
+
+inline float larger(float a, float b) { return a > b ? a : b; }
+
+template <int Knots>
+void add_broken_line(const RoughLink link, const float* latent, Index n, float* scores) {
+#pragma omp simd
+  for (Index j = 0; j < n; ++j) {
+    float sum = link.intercept + link.slope * latent[j];
+    for (int k = 0; k < Knots; ++k) sum += link.turn[k] * larger(latent[j], link.knot[k]);
+    scores[j] += sum;
+  }
+}
+
+}  // namespace
+
+void add_link(const RoughLink& link, const float* latent, Index n, float* scores) {
+  (link.straight ? add_broken_line<0> : add_broken_line<RoughLink::kMostKnots>)(link, latent, n, scores);
+}
+
+// The bits of 2^e (1 + m), read as an integer, are 2^23 (127 + e + m), and a cubic takes m to log2(1 + m).
+void add_log(const float* chance, float floor, float weight, Index n, float* scores) {
+  constexpr float kUnit = 1.0f / (1 << 23), kLogTwo = 0.69314718f;
+  for (Index j = 0; j < n; ++j) {
+    const float value = larger(chance[j] + floor, floor);
+    std::int32_t bits;
+    std::memcpy(&bits, &value, sizeof bits);
+    const float m = kUnit * float(bits & 0x7fffff);
+    const float log2 = (kUnit * float(bits) - 127) + m * (1 - m) * (0.42287f - 0.15639f * m);
+    scores[j] += (weight * kLogTwo) * log2;
+  }
+}
+
+void group_maxima(const float* scores, Index n, Index n_groups, float* maxima) {
+  std::memcpy(maxima, scores, sizeof(float) * n_groups);
+  for (Index first = n_groups; first < n; first += n_groups) {
+    const Index length = n - first < n_groups ? n - first : n_groups;
+#pragma omp simd
+    for (Index g = 0; g < length; ++g) maxima[g] = larger(scores[first + g], maxima[g]);
+  }
+}
+
+}  // namespace fuserec::FUSEREC_LEVEL

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+namespace fuserec {
+
+// A value that is made on first use, by one thread while the others wait. If making it throws, the next use
+// tries again. A copy starts empty, as its owner may go on to change. T may be incomplete until get().
+template <class T>
+class Lazy {
+ public:
+  Lazy() = default;
+  Lazy(const Lazy&) {}
+  Lazy& operator=(const Lazy&) {
+    value_.reset();
+    return *this;
+  }
+
+  template <class... Arguments>
+  const T& get(Arguments&&... arguments) const {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (!value_) value_ = std::make_shared<const T>(std::forward<Arguments>(arguments)...);
+    return *value_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const T> value_;
+};
+
+}  // namespace fuserec
