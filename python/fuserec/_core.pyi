@@ -139,6 +139,22 @@ class Inputs:
     @property
     def context_levels(self) -> list[int]: ...
 
+class Occasion:
+    def __init__(self, context: Sequence[int], time: float) -> None: ...
+
+class ReasonKind(_Enum):
+    baseline: ClassVar[ReasonKind]
+    user_offset: ClassVar[ReasonKind]
+    item_offset: ClassVar[ReasonKind]
+    item_feature: ClassVar[ReasonKind]
+    user_feature: ClassVar[ReasonKind]
+    similar_item: ClassVar[ReasonKind]
+    other_taste: ClassVar[ReasonKind]
+    linked_item: ClassVar[ReasonKind]
+    same_item: ClassVar[ReasonKind]
+    context: ClassVar[ReasonKind]
+    time: ClassVar[ReasonKind]
+
 class Model:
     @property
     def summary(self) -> Summary: ...
@@ -154,6 +170,23 @@ class Model:
         clip: bool = True,
         threads: int = 0,
     ) -> tuple[_Floats, _Floats]: ...
+    def recommend(
+        self,
+        users: ArrayLike,
+        additions: Additions,
+        occasion: Occasion,
+        *,
+        n: int,
+        blend: bool = True,
+        exclude_seen: bool = True,
+        exclude: Rows | None = None,
+        candidates: ArrayLike | None = None,
+        candidate_pairs: Rows | None = None,
+        threads: int = 0,
+    ) -> tuple[_Indices, _Indices, _Indices, _Floats, _Floats, _Floats]: ...
+    def explain(
+        self, user: int, item: int, additions: Additions, occasion: Occasion
+    ) -> list[tuple[ReasonKind, int, float, float]]: ...
     def log_likelihood(self, ratings: Rows, threads: int = 0) -> float: ...
     def user_coefficients(self) -> _Floats: ...
     def item_coefficients(self) -> _Floats: ...

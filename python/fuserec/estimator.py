@@ -11,9 +11,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from fuserec import recommending
+from fuserec import persistence, recommending
 from fuserec.codebook import CodedRatings
-from fuserec import persistence
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
 from fuserec.insight import coefficients, explaining, precision
@@ -177,9 +176,9 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         """The best `n` items per user: columns `user, rank, item, score, prediction, std`, and the label.
 
         `users` is one id, several, or None for all who have ratings or history. "blend" weighs the predicted
-        rating and how likely the user is to choose the item at all; "rating" takes the former alone. `exclude`
-        is a table of pairs, and `candidates` is items for all users or a table of pairs. `context` maps context
-        columns to values, and `at` is a time. The other arguments are those of `predict`.
+        rating and how likely the user is to choose the item at all; "rating" takes the former alone.
+        `exclude` is a table of pairs, and `candidates` is items for all users or a table of pairs. `context`
+        maps context columns to values, and `at` is a time. The other arguments are those of `predict`.
         """
         return recommending.recommend(
             self._fitted,

@@ -82,7 +82,7 @@ def _rated_item_terms(items: Side, prefix: str, reasons: list[Reason]) -> Terms:
 
 
 def _feature_terms(side: Side, reasons: list[Reason]) -> Terms:
-    """A term per number and per level that is present. A category's absent levels count with its present one."""
+    """A term per number and per present level. A category's absent levels count with its present one."""
     by_source: dict[str, list[Reason]] = defaultdict(list)
     for reason in reasons:
         by_source[side.encoder.sources[reason[0]]].append(reason)
