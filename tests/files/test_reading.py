@@ -67,7 +67,7 @@ VARIANTS = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "decomposed": unicodedata.normalize("NFD", CLEAN),
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")},
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped(ratings=CLEAN),
     "parquet": pd.DataFrame(ROWS, columns=["user", "item", "rating"]).to_parquet(),
@@ -116,6 +116,51 @@ def test_errors_name_the_file_and_the_cause(saved, content, message):
 )
 def test_encodings(saved, name, encoding):
     assert read_table(saved(f"user,item\n{name},1\n".encode(encoding))).user.tolist() == [name]
+
+
+WESTERN = [
+    "Pérez",
+    "São",
+    "ação",
+    "él",
+    "Ää",
+    "Größe",
+    "Þór",
+    "€€€",
+    "¿Qué?",
+    "l\u2019été",
+    "“Hi”",
+    "20°C",
+    "à",
+]
+
+
+@pytest.mark.parametrize("name", WESTERN)
+@pytest.mark.parametrize("repeats", [1, 40])
+def test_western_text_is_never_taken_for_another_script(saved, name, repeats):
+    text = "user,item\n" + f"{name},1\n" * repeats
+    assert read_table(saved(text.encode("cp1252"))).user.tolist() == [name] * repeats
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_ascii_in_utf_16_is_not_taken_for_utf_8(saved, encoding):
+    assert read_table(saved("user,item\na,1\n".encode(encoding))).to_numpy().tolist() == [["a", "1"]]
+
+
+def test_an_open_quote_in_the_last_column_does_not_swallow_rows(saved):
+    with pytest.raises(ValueError, match="quote"):
+        read_features(saved('item,title\n1,"Open\n2,Shut\n'))
+
+
+@pytest.mark.parametrize(
+    "text", ["007\nb 2\n", "movieId\n007\nb 2", "Book\n007\nb 2", "title,item\nx,007\ny,b 2\n"]
+)
+def test_lists_of_ids(saved, text):
+    assert read_features(saved(text)).iloc[:, -1].tolist() == ["007", "b 2"]
+
+
+def test_a_list_of_ids_keeps_its_first_line(saved):
+    assert read_features(saved("tt01\ntt02\n"))["id"].tolist() == ["tt01", "tt02"]
 
 
 def test_size_limit(saved, monkeypatch):

@@ -8,7 +8,7 @@ import sys
 import openpyxl
 import pandas as pd
 import pytest
-from fuserec.files import atomic_write, read_table, write_table
+from fuserec.files import atomic_write, read_table, write_table, writing
 
 IDS = ["=1+1", "@x", "-5", "-a", "+49", "'=b", "'c", "007", "NA", 'é, "q"', "a\nb"]
 TABLE = pd.DataFrame({"user": IDS, "item": 1234567890123456789, "score": -1.25})
@@ -35,6 +35,13 @@ def test_text_cannot_run_as_a_formula(tmp_path, capsys):
     write_table(table, tmp_path / "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert [(cell.value, cell.data_type) for cell in sheet[2]] == [("=1+1", "s"), (-1.25, "n")]
+
+
+def test_numbers_keep_every_digit_across_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "_BLOCK_ROWS", 2)
+    table = pd.DataFrame({"x": [0.1 + 0.2, -1e-300, None, float("inf"), 3.0], "known": [True] * 4 + [False]})
+    write_table(table, tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv", engine="pyarrow").equals(table)
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from fuserec.tables import Columns
 from fuserec.tables.columns import USUAL_NAMES, plain_name
 
 _TOP_ROWS = 100  # the header is among these
-_PADDING = " \t\r\n\0\u00a0\u3000\ufeff"
 _ORDER = ("user", "item", "rating", "timestamp")  # of a file without a header
 _is_number = re.compile(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?").fullmatch
 
@@ -43,7 +42,7 @@ class Layout:
 
 def find_table(grid: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """The named columns and the rows that are not empty, indexed by their row numbers in the file."""
-    grid = grid.apply(lambda column: column.str.strip(_PADDING)).set_axis(pd.RangeIndex(1, len(grid) + 1))
+    grid = grid.set_axis(pd.RangeIndex(1, len(grid) + 1))
     filled = (grid != "").to_numpy()
     if not filled.any():
         raise ValueError("the file is empty")
@@ -75,6 +74,8 @@ def _is_data(rows: np.ndarray, layout: Layout) -> bool:
     """Whether the first row has a number where a header would have a name, or an id that comes again."""
     if rows[0, 0] == "":
         return False
+    if layout.n_ids == 1 and rows.shape[1] == 1:  # a list of ids
+        return plain_name(rows[0, 0]) not in {*layout.id_names, *USUAL_NAMES["user"], *USUAL_NAMES["item"]}
     if layout.n_ids == 1:
         return bool(_is_number(rows[0, 0]))
     return any(map(_is_number, rows[0, :3])) or bool((rows[1:, :2] == rows[0, :2]).any())

@@ -45,6 +45,7 @@ def _cast(column: pd.Series) -> pd.Series | None:
     if not pc.any(pc.match_substring_regex(cells[:1000], r"^[-+]?\.?\d|^$")).as_py():
         return None
     with suppress(pa.ArrowInvalid):
+        pc.cast(cells[:1000], pa.int64())  # a cast that fails still goes through all its cells
         integers = pc.cast(cells, pa.int64())
         if pc.all(pc.equal(pc.cast(integers, pa.large_string()), cells)).as_py():
             return _series(integers, column)

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
-from fuserec.files.text import composed
+from fuserec.files.text import PADDING, composed
 from fuserec.tables.cells import cell_text
 
 MAX_ROWS = 1_048_576
@@ -59,4 +59,4 @@ def _text(value: Any) -> str:
         return ""
     if isinstance(value, float) and abs(value) >= _EXACT_BELOW:
         return f"{value:.16e}"  # which shows that, as an id, it has lost digits
-    return composed(cell_text(value))
+    return composed(cell_text(value)).strip(PADDING)

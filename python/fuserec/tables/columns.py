@@ -48,7 +48,8 @@ class Columns:
     def of(cls, params: Mapping[str, Any]) -> Self:
         """The names among an estimator's parameters."""
         names = ("user_col", "item_col", "rating_col", "time_col", "context_cols", "label_col")
-        return cls(*(params.get(name) for name in names))
+        given: list[Any] = [params.get(name) for name in names]
+        return cls(*given)
 
 
 def plain_name(name: Hashable) -> str:
