@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 import pytest
+from fuserec import FusedRecommender
 from fuserec.cli import main
 from fuserec.datasets import make_films
 
@@ -15,7 +16,7 @@ class Result:
 
     def table(self, **settings):
         assert self.code == 0, self.err
-        return pd.read_csv(io.StringIO(self.out), float_precision="round_trip", **settings)
+        return pd.read_csv(io.StringIO(self.out), **settings)
 
     def error(self, code=1):
         """The one line that says what went wrong."""
@@ -50,3 +51,16 @@ def files(films, tmp_path_factory):
     for name, table in films._asdict().items():
         table.to_csv(folder / f"{name}.csv", index=False)
     return folder
+
+
+@pytest.fixture(scope="session")
+def fitted(films):
+    return FusedRecommender().fit(films.ratings, user_features=films.users, item_features=films.items)
+
+
+@pytest.fixture(scope="session")
+def saved(files):
+    """The same model as `fitted`, made by the command line."""
+    features = [f"--{name}={files / name}.csv" for name in ("users", "items")]
+    assert main(["fit", str(files / "ratings.csv"), *features, "-o", str(files / "films.fuserec")]) == 0
+    return files / "films.fuserec"

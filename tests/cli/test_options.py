@@ -12,7 +12,7 @@ def estimator_for(*options):
     return build_estimator(build_parser().parse_args(["evaluate", "ratings.csv", *options]))
 
 
-@pytest.mark.parametrize("command", ["evaluate"])
+@pytest.mark.parametrize("command", ["evaluate", "fit"])
 def test_every_parameter_is_an_option_that_shows_the_estimators_default(run, command):
     entries = [" ".join(entry.split()) for entry in re.split(r"\n  (?=--)", run(command, "--help").out)]
     for name, default in fuserec.FusedRecommender().get_params().items():
@@ -71,7 +71,7 @@ def test_no_command_is_a_usage_error(run):
     assert (result.code, result.out) == (2, "") and "examples:" in result.err
 
 
-@pytest.mark.parametrize("arguments", ["--help", "--version", "evaluate --help"])
+@pytest.mark.parametrize("arguments", ["--help", "--version", "fit --help"])
 def test_help_does_not_wait_for_heavy_imports(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "fuserec", *arguments.split()]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -1,0 +1,53 @@
+"""`fuserec fit`"""
+
+import argparse
+from typing import Any
+
+from fuserec.cli import training
+from fuserec.cli.messages import counted, say
+from fuserec.cli.options import add_model_options
+from fuserec.cli.outputs import check_output
+from fuserec.cli.parsing import add_command
+
+ABOUT = """\
+Fit a model on all ratings, and save it.
+
+The model tunes itself on a hold-out. Its file holds the ratings, so keep it as private as they are.
+"""
+EXAMPLES = """
+fuserec fit ratings.csv -o model.fuserec
+fuserec fit ratings.csv --users users.csv --items movies.csv --time-col timestamp -o model.fuserec
+fuserec fit export.xlsx --user-col Guest --item-col Hotel --rating-col Stars -o hotels.fuserec
+fuserec fit ratings.csv --n-factors 0 --penalty tlp --user-fusion 0.01,0.1,1 -o thesis.fuserec
+"""
+
+
+def register(subparsers: Any) -> None:
+    parser = add_command(subparsers, "fit", run, ABOUT, EXAMPLES)
+    training.add_data_arguments(parser)
+    parser.add_argument("--validation", metavar="FILE", help="tune on these ratings, and not on a hold-out")
+    parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the model file to write")
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.output == "-":
+        raise ValueError("a model is not written to standard output: name a file")
+    check_output(args.output, *training.input_paths(args), args.validation)
+
+    from fuserec.files import read_ratings
+    from fuserec.tables import Columns
+
+    model = training.build_estimator(args)
+    ratings, features = training.read_data(args)
+    columns = Columns.of(model.get_params(deep=False))
+    validation = None if args.validation is None else read_ratings(args.validation, columns)
+    model.fit(ratings, **features, validation=validation)
+
+    summary, core = model.summary_, model.fitted_.model
+    training.say_what_was_left_out(summary.n_skipped, summary.n_merged, columns.time is not None)
+    training.say_features(model, features)
+    model.save(args.output)
+    users = counted(int((core.user_rating_counts() > 0).sum()), "user")
+    items = counted(int((core.item_rating_counts() > 0).sum()), "item")
+    say(f"Saved {args.output}: {counted(summary.n_ratings, 'rating')} of {items} by {users}.")

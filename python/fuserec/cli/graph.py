@@ -1,0 +1,37 @@
+"""`fuserec graph`"""
+
+import argparse
+from typing import Any
+
+from fuserec.cli import serving
+from fuserec.cli.messages import say
+from fuserec.cli.outputs import check_output
+from fuserec.cli.parsing import add_command, add_output, positive
+
+ABOUT = """\
+List the pairs of items whose ratings move together, beyond what tastes and features explain.
+
+Writes item_a, item_b, partial_correlation, n_users and any titles, best evidence first.
+"""
+EXAMPLES = """
+fuserec graph model.fuserec -n 20
+fuserec graph model.fuserec -o links.csv
+"""
+
+
+def register(subparsers: Any) -> None:
+    parser = add_command(subparsers, "graph", run, ABOUT, EXAMPLES)
+    serving.add_model_argument(parser)
+    parser.add_argument("-n", type=positive, help="how many pairs (default: all)")
+    add_output(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    check_output(args.output, args.model)
+
+    from fuserec.files import write_table
+
+    graph = serving.load_model(args).item_graph(args.n)
+    if graph.empty:
+        say("The model has no links between items.")
+    write_table(graph, args.output)

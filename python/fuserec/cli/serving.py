@@ -1,0 +1,77 @@
+"""What the commands that use a saved model share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from fuserec.cli.messages import counted, say
+
+if TYPE_CHECKING:
+    from fuserec.codebook import Side
+    from fuserec.estimator import FusedRecommender
+
+
+def add_model_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file that `fuserec fit` wrote")
+    parser.add_argument("--n-jobs", type=int, metavar="N", help="threads (default: all cores)")
+
+
+def add_newcomers(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("what the fit did not see (the model is not changed)")
+    group.add_argument("--history", metavar="FILE", help="further ratings, by new or known users")
+    group.add_argument("--users", metavar="FILE", help="features of new users")
+    group.add_argument("--items", metavar="FILE", help="features of new items")
+
+
+def add_occasion(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--at", metavar="TIME", help="a date or timestamp, if the model has a time column")
+    parser.add_argument(
+        "--context",
+        metavar="NAME=VALUE",
+        type=_assignment,
+        action="append",
+        help="the value of a context column; repeat for several",
+    )
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    return name.strip(), value.strip()
+
+
+def occasion(args: argparse.Namespace) -> dict[str, Any]:
+    return {"at": args.at, "context": None if args.context is None else dict(args.context)}
+
+
+def load_model(args: argparse.Namespace) -> FusedRecommender:
+    from fuserec.persistence import load
+
+    return load(args.model).set_params(n_jobs=args.n_jobs, verbose=False)
+
+
+def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[str, Any]:
+    """`history`, `user_features` and `item_features`, as keywords for the model."""
+    from fuserec.files import read_features, read_ratings
+
+    columns = model.fitted_.codebook.columns
+    return {
+        "history": None if args.history is None else read_ratings(args.history, columns),
+        "user_features": None if args.users is None else read_features(args.users, columns),
+        "item_features": None if args.items is None else read_features(args.items, columns),
+    }
+
+
+def say_unknown(side: Side, ids: Any, consequence: str) -> None:
+    """Names the ids of which the model has neither ratings nor features."""
+    import pandas as pd
+
+    from fuserec.tables.columns import list_names
+
+    distinct = pd.Series(ids).unique()
+    unknown = distinct[side.ids.lookup(distinct, f"{side.name} id") < 0]
+    if len(unknown):
+        share = f"{len(unknown):,} of {counted(len(distinct), side.name)}"
+        say(f"Unknown to the model: {share} ({list_names(unknown[:4], 3)}). {consequence}")
