@@ -2,6 +2,7 @@
 
 import json
 import os
+from base64 import b64decode, b64encode
 from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from fuserec._core import ModelFileError
 from fuserec.codebook import Codebook, Side
 from fuserec.fitting.pipeline import Fitted
 from fuserec.fitting.settings import WEIGHTS
+from fuserec.fitting.trials import HeldOut
 from fuserec.plain_json import from_plain, to_plain
 from fuserec.tables import Columns, ContextEncoder, FeatureEncoder, IdIndex
 
@@ -24,6 +26,7 @@ Metadata = dict[str, Any]
 
 _OURS = b'{"fuserec":'  # any other metadata is a C++ program's own
 _OF_THE_MACHINE = ("n_jobs", "verbose")  # not saved, so that the same fit gives the same file anywhere
+_HELD_OUT = {"user": "<i4", "item": "<i4", "rating": "<f8", "prediction": "<f8", "std": "<f8"}
 
 
 def save(path: str | os.PathLike[str], fitted: Fitted, params: dict[str, Any]) -> None:
@@ -37,6 +40,7 @@ def save(path: str | os.PathLike[str], fitted: Fitted, params: dict[str, Any]) -
         "search": to_plain(fitted.search),
         "n_skipped": int(fitted.n_skipped),
         "n_merged": int(fitted.n_merged),
+        "held_out": fitted.held_out and _describe_held_out(fitted.held_out),
     }
     text = json.dumps({"fuserec": metadata}, separators=(",", ":"))
     users, items = codebook.users.ids.as_text(), codebook.items.ids.as_text()
@@ -66,6 +70,13 @@ def _describe_side(side: Side) -> Metadata:
     return {"kind": side.ids.kind, "features": side.encoder.state(), "labels": to_plain(side.labels)}
 
 
+def _describe_held_out(rows: HeldOut) -> Metadata:
+    return {
+        name: b64encode(np.ascontiguousarray(getattr(rows, name), kind)).decode()
+        for name, kind in _HELD_OUT.items()
+    }
+
+
 def _restore(model: _core.Model, users: list[str], items: list[str], metadata: Metadata) -> Fitted:
     inputs = model.inputs
     codebook = Codebook(
@@ -80,7 +91,18 @@ def _restore(model: _core.Model, users: list[str], items: list[str], metadata: M
     search = from_plain(metadata["search"])
     if not isinstance(search, pd.DataFrame):
         raise ValueError("the search is not a table")
-    return Fitted(model, codebook, search, int(metadata["n_skipped"]), int(metadata["n_merged"]))
+    held_out = None if metadata["held_out"] is None else _restore_held_out(metadata["held_out"], codebook)
+    return Fitted(model, codebook, search, int(metadata["n_skipped"]), int(metadata["n_merged"]), held_out)
+
+
+def _restore_held_out(texts: Metadata, codebook: Codebook) -> HeldOut:
+    columns = {name: np.frombuffer(b64decode(texts[name]), kind) for name, kind in _HELD_OUT.items()}
+    if len({len(column) for column in columns.values()}) > 1:
+        raise ValueError("the held-out columns differ in length")
+    for side in (codebook.users, codebook.items):
+        if not 0 <= columns[side.name].min() <= columns[side.name].max() < len(side.ids):
+            raise ValueError(f"a held-out {side.name} is out of range")
+    return HeldOut(**columns)
 
 
 def _restore_side(name: str, texts: list[str], size: int, n_features: int, metadata: Metadata) -> Side:
@@ -118,4 +140,5 @@ def _metadata_of_numbers(model: _core.Model) -> Metadata:
         "search": to_plain(pd.DataFrame(columns=[*WEIGHTS, "score", "rmse", "chosen"])),
         "n_skipped": 0,
         "n_merged": 0,
+        "held_out": None,
     }

@@ -52,6 +52,7 @@ def test_loading_changes_nothing(model, path):
         assert_frame_equal(getattr(loaded, table), getattr(model, table), check_exact=True)
     assert_frame_equal(loaded.item_graph(), model.item_graph())
     assert_frame_equal(loaded.user_precision(101), model.user_precision(101))
+    np.testing.assert_equal(*(fit.fitted_.held_out and vars(fit.fitted_.held_out) for fit in (loaded, model)))
     first = path.read_bytes()
     loaded.save(path)
     assert path.read_bytes() == first
