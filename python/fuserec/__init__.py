@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fuserec._core import ModelFileError as ModelFileError
     from fuserec._core import build_info as build_info
     from fuserec.estimator import FusedRecommender as FusedRecommender
+    from fuserec.export import export_arrays as export_arrays
     from fuserec.files import read_features as read_features
     from fuserec.files import read_ratings as read_ratings
     from fuserec.persistence import load as load
@@ -30,6 +31,7 @@ _HOMES = {
     "FusedRecommender": "estimator",
     "ModelFileError": "_core",
     "build_info": "_core",
+    "export_arrays": "export",
     "load": "persistence",
     "read_features": "files",
     "read_ratings": "files",

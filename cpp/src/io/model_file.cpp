@@ -141,18 +141,20 @@ SavedModel load(const fs::path& path) {
     if (!file || std::ferror(file.get())) throw fs::filesystem_error("cannot read", path, io::last_error());
   };
   check_file();
+  const auto utf8 = path.u8string();
+  const std::string name(utf8.begin(), utf8.end());
   const std::optional<std::uint64_t> size = io::regular_size(file.get());
   if (!size) {
     const std::string bytes = drain(file.get());
     check_file();
-    return read(bytes, path.u8string());
+    return read(bytes, name);
   }
   const auto source = [&](char* out, std::size_t n) {
     const bool whole = std::fread(out, 1, n, file.get()) == n;
     check_file();
     require(whole, "it shrank while it was being read");
   };
-  return read(source, *size, path.u8string());
+  return read(source, *size, name);
 }
 
 SavedModel from_bytes(std::string_view bytes) { return read(bytes, "the model file"); }

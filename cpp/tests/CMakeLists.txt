@@ -1,0 +1,30 @@
+# The tests link the shared library, as a host does. The parallel loop is not exported, so it is compiled in.
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fuserec-tests ${test_sources} ../src/support/execution.cpp)
+target_include_directories(fuserec-tests PRIVATE ../src)
+target_include_directories(fuserec-tests SYSTEM PRIVATE ../third_party/doctest)
+target_compile_definitions(fuserec-tests PRIVATE
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS FUSEREC_MODELS="${PROJECT_SOURCE_DIR}/tests/models")
+target_link_libraries(fuserec-tests PRIVATE fuserec::fuserec ${FUSEREC_LINK_LIBRARIES})
+fuserec_warn(fuserec-tests)
+if(NOT MSVC AND NOT FUSEREC_SANITIZE)
+  target_compile_options(fuserec-tests PRIVATE -O1)  # Halves the time to compile them.
+endif()
+set_target_properties(fuserec-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cpp)
+list(TRANSFORM suites REPLACE "_test\\.cpp$" "")
+foreach(suite IN LISTS suites)
+  add_test(NAME ${suite} COMMAND fuserec-tests --source-file=*${suite}_test.cpp)
+endforeach()
+
+# The runs above take the widest level that the CPU has.
+list(POP_BACK fuserec_levels)
+foreach(level IN LISTS fuserec_levels)
+  add_test(NAME level_${level} COMMAND fuserec-tests --source-file-exclude=*fuzz_test.cpp)
+  set_tests_properties(level_${level} PROPERTIES ENVIRONMENT FUSEREC_CPU_LEVEL=${level})
+endforeach()
+
+if(FUSEREC_BENCH)
+  add_test(NAME bench COMMAND fuserec-bench --users 200 --items 50 --ratings 3000 --threads 1,2)
+endif()

@@ -1,0 +1,100 @@
+// Threads, cancelling, and exceptions from inside parallel loops.
+#include <doctest.h>
+
+#include <future>
+#include <thread>
+
+#include "allocations.h"
+#include "samples.h"
+#include "support/execution.h"
+
+namespace fuserec::testing {
+namespace {
+
+TEST_CASE("any number of threads fits the same bytes") {
+  const PreparedData data = with_everything(70, 15);
+  for (Options options : kinds_of_fit()) {
+    options.runtime.threads = 1;
+    const std::string serial = to_bytes({fit(data, options)});
+    options.runtime.threads = 3;
+    CHECK((to_bytes({fit(data, options)}) == serial));
+  }
+}
+
+TEST_CASE("many threads use one model") {
+  for (const Options& options : kinds_of_fit()) {
+    const Model fitted = fit(with_everything(20, 12), options);
+    const Model fresh = from_bytes(to_bytes({fitted})).model;  // So that the threads race for any first use.
+    std::vector<std::future<std::vector<double>>> answers;
+    for (int k = 0; k < 8; ++k) {
+      answers.push_back(
+          std::async(std::launch::async, [&, k] { return use_everything(fresh, {1 + k % 2, {}}); }));
+    }
+    const std::vector<double> expected = use_everything(fitted);
+    for (auto& answer : answers) CHECK((answer.get() == expected));
+  }
+}
+
+TEST_CASE("the callback runs on the calling thread, and can cancel or throw") {
+  const PreparedData data = planted(30, 20).data;
+  Options options;
+  options.runtime = {2, [caller = std::this_thread::get_id()](const Progress& progress) {
+                       CHECK((std::this_thread::get_id() == caller && !progress.stage.empty()));
+                       return false;
+                     }};
+  CHECK_THROWS_AS(fit(data, options), Cancelled);
+  options.runtime.on_progress = [](const Progress&) -> bool { throw std::domain_error("the host's"); };
+  CHECK_THROWS_AS(fit(data, options), std::domain_error);
+}
+
+TEST_CASE("cancelling ends a parallel loop that would never end") {
+  Execution execution({2, [](const Progress&) { return false; }});
+  CHECK_THROWS_AS(execution.for_chunks(Offset(1) << 60, 1, [](Offset, Offset, int) {}), Cancelled);
+}
+
+TEST_CASE("an exception on any thread reaches the caller") {
+  Execution execution({3, {}});
+  for (int thrower = 0; thrower < execution.threads(); ++thrower) {
+    const auto body = [&](Offset, Offset, int thread) {
+      if (thread == thrower) throw std::bad_alloc();
+    };
+    CHECK_THROWS_AS(execution.for_chunks(Offset(1) << 60, 1, body), std::bad_alloc);
+  }
+  CHECK(execution.sum(1000, 7, [](Index k, int) { return k; }) == 499'500);
+}
+
+TEST_CASE("a loop inside a parallel loop is serial") {
+  Execution outer({2, {}});
+  CHECK(outer.threads() == (build_info().openmp ? 2 : 1));
+  CHECK(outer.sum(8, 1, [](Index, int) { return Execution({2, {}}).threads(); }) == 8);
+}
+
+TEST_CASE("running out of memory anywhere throws, or changes nothing" * doctest::skip(!kSeesAllocations)) {
+  constexpr int kPlaces = 25;
+  const Data data = with_everything(20, 8);
+  for (Options options : kinds_of_fit()) {
+    options.runtime.threads = 2;
+    const auto work = [&] {
+      return use_everything(from_bytes(to_bytes({fit(data, options)})).model, {2, {}});
+    };
+    allocations.reset();
+    const std::vector<double> expected = work();
+    const std::int64_t total = allocations.count;
+    int n_thrown = 0;
+    for (int place = 0; place < kPlaces; ++place) {
+      allocations.reset(total * place / kPlaces);
+      try {
+        const bool same = work() == expected;  // A stable sort can do without its buffer.
+        allocations.reset();
+        CHECK(same);
+      } catch (const std::bad_alloc&) {
+        ++n_thrown;
+      }
+    }
+    allocations.reset();
+    CHECK(n_thrown > kPlaces / 2);
+  }
+}
+
+}  // namespace
+}  // namespace fuserec::testing
