@@ -159,7 +159,7 @@ def _recall(model: FusedRecommender, train: Any, liked: pd.DataFrame, columns: C
         for pairs in (seen, wanted)
     )
     fresh = ~np.isin(wanted_cells, seen_cells)
-    if not fresh.any() or not hasattr(model, "recommend"):
+    if not fresh.any():
         return {}
     targets = pd.DataFrame({"user": wanted.user[fresh], "item": wanted.item[fresh], "rating": 1.0})
     users = targets["user"].unique()

@@ -81,3 +81,24 @@ def test_most_popular_matches_brute_force(seed):
         unseen = [item for item in order if item not in set(seen["item"][seen["user"] == user])]
         expected += [[user, rank, item] for rank, item in enumerate(unseen[:6], 1)]
     assert most_popular(seen, [5, 1, 99, 2], 6).to_numpy().tolist() == expected
+
+
+def test_recall_is_that_of_the_lists():
+    train, test = split_per_user(RATINGS)
+    lists = {"fuserec": FusedRecommender(effort="quick").fit(train).recommend()}
+    lists["most popular"] = most_popular(train, train["user"])
+    scores = evaluate(FusedRecommender(effort="quick"), RATINGS).set_index("method")["recall_at_10"]
+    liked = test[test["rating"] >= 4].groupby("user")["item"].agg(set)
+    for method, top in lists.items():
+        listed = top.groupby("user")["item"].agg(set)
+        shares = [len(items & listed[user]) / len(items) for user, items in liked.items()]
+        assert scores[method] == pytest.approx(np.mean(shares))
+
+
+def test_recall_leaves_out_pairs_that_no_list_may_hold():
+    train, test = split_per_user(RATINGS)
+    recalls = [
+        evaluate(FusedRecommender(effort="quick"), train, test=table).loc[0, "recall_at_10"]
+        for table in (test, RATINGS)
+    ]
+    assert recalls[0] == recalls[1] > 0

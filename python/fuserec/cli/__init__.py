@@ -15,7 +15,7 @@ from fuserec import __version__
 from fuserec.cli.messages import describe_error, say, show_warning
 from fuserec.cli.parsing import Parser
 
-COMMANDS = ("demo", "evaluate", "fit", "predict", "graph")
+COMMANDS = ("demo", "evaluate", "fit", "predict", "recommend", "explain", "graph")
 
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell reports SIGINT and SIGPIPE
 

@@ -16,6 +16,7 @@ EXAMPLES = """
 fuserec demo
 fuserec demo --write-data films    # ratings.csv, users.csv and items.csv, to try other commands on
 """
+VIEWER, N_TERMS = 1, 6
 
 
 def register(subparsers: Any) -> None:
@@ -62,6 +63,19 @@ def _show(ratings: Any, users: Any, items: Any) -> None:
     print(f"{len(ratings):,} generated ratings of {len(items)} films by {len(users)} viewers.\n")
     print(scores_as_text(scores))
 
+    top = model.recommend([VIEWER], n=5)
+    stars = [f"{mean:.1f} +/- {std:.1f}" for mean, std in zip(top["prediction"], top["std"], strict=True)]
+    section(
+        f"Five films for viewer {VIEWER}, with a standard deviation",
+        {"film": top["title"], "stars": stars},
+        1,
+    )
+
+    terms = model.explain(VIEWER, top["item"][0])
+    amounts = [*terms["contribution"][:N_TERMS], terms["contribution"][N_TERMS:].sum()]
+    reasons = {"term": [*terms["term"][:N_TERMS], "all other terms"], "stars": map("{:+.2f}".format, amounts)}
+    section(f"Why {top['title'][0]}?", reasons, 1)
+
     graph = model.item_graph(3)
     links = {"film": graph["label_a"], "and film": graph["label_b"]}
     links |= {
@@ -70,7 +84,7 @@ def _show(ratings: Any, users: Any, items: Any) -> None:
     }
     section(
         "Films that surprise the same viewers (the model was not told of sequels)",
-        graph[[]].assign(**links),
+        links,
         2,
     )
 

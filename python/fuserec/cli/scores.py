@@ -1,6 +1,7 @@
 """An evaluation's scores, for people and for programs."""
 
 import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,7 @@ def scores_as_text(scores: pd.DataFrame) -> str:
     return "\n".join(blocks)
 
 
-def aligned(cells: pd.DataFrame, n_left: int) -> str:
+def aligned(cells: Mapping[str, Iterable[Any]] | pd.DataFrame, n_left: int) -> str:
     """A small table of text, indented, with its first `n_left` columns flush left and the others right."""
     columns = []
     for k, (name, column) in enumerate(cells.items()):

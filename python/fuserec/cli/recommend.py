@@ -1,0 +1,75 @@
+"""`fuserec recommend`"""
+
+import argparse
+from typing import Any
+
+from fuserec.cli import serving
+from fuserec.cli.outputs import check_output
+from fuserec.cli.parsing import add_command, add_output, positive
+
+ABOUT = """\
+List the best items for some users, or for all.
+
+Writes user, rank, item, score, prediction and std, and the item's title if the model has one.
+"""
+EXAMPLES = """
+fuserec recommend model.fuserec --user 196 --user 242
+fuserec recommend model.fuserec -n 20 -o lists.csv
+fuserec recommend model.fuserec --user newcomer --history first_ratings.csv
+fuserec recommend model.fuserec --user 196 --context companion=family --candidates in_stock.csv
+"""
+
+
+def register(subparsers: Any) -> None:
+    parser = add_command(subparsers, "recommend", run, ABOUT, EXAMPLES)
+    serving.add_model_argument(parser)
+    parser.add_argument("--user", metavar="ID", action="append", help="repeat for several (default: all)")
+    parser.add_argument("-n", type=positive, default=10, help="items per user (default: %(default)s)")
+    parser.add_argument(
+        "--rank-by",
+        choices=("blend", "rating"),
+        default="blend",
+        help="blend also weighs how likely the user is to pick the item (default: %(default)s)",
+    )
+    parser.add_argument("--include-seen", action="store_true", help="also list items that the user has rated")
+    parser.add_argument("--exclude", metavar="FILE", help="pairs of user and item that are never listed")
+    parser.add_argument(
+        "--candidates", metavar="FILE", help="list only these items, or these pairs of user and item"
+    )
+    serving.add_occasion(parser)
+    add_output(parser)
+    serving.add_newcomers(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    check_output(args.output, args.model, args.history, args.users, args.items, args.exclude, args.candidates)
+
+    from fuserec.files import read_features, read_table, write_table
+    from fuserec.tables.features import find_id_column
+
+    model = serving.load_model(args)
+    columns = model.fitted_.codebook.columns
+    newcomers = serving.read_newcomers(args, model)
+    candidates = None
+    if args.candidates is not None:
+        candidates = read_features(args.candidates, columns)
+        name = find_id_column(candidates.columns, columns.item, "item")
+        if name is None:
+            raise ValueError(f"{args.candidates}: found no column of item ids: call it 'item'")
+        candidates = candidates.rename(columns={name: "item"})
+    lists = model.recommend(
+        args.user,
+        n=args.n,
+        rank_by=args.rank_by,
+        exclude_seen=not args.include_seen,
+        exclude=None if args.exclude is None else read_table(args.exclude, columns),
+        candidates=candidates,
+        **newcomers,
+        **serving.occasion(args),
+    )
+    codebook = model.fitted_.codebook.extended(**newcomers)[0]
+    if args.user is not None:
+        serving.say_unknown(codebook.users, args.user, "Each gets the list of a typical new user.")
+    if candidates is not None:
+        serving.say_unknown(codebook.items, candidates["item"], "Each counts as a typical new item.")
+    write_table(lists, args.output)

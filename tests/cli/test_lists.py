@@ -1,0 +1,47 @@
+import pandas as pd
+import pytest
+
+
+def test_recommend_gives_pythons_lists_for_all_or_some(run, saved, fitted):
+    pd.testing.assert_frame_equal(run("recommend", saved).table(), fitted.recommend(), check_dtype=False)
+    options = "--user 7 --user 3 -n 4 --rank-by rating --include-seen"
+    expected = fitted.recommend([7, 3], n=4, rank_by="rating", exclude_seen=False)
+    pd.testing.assert_frame_equal(
+        run("recommend", saved, *options.split()).table(), expected, check_dtype=False
+    )
+
+
+def test_recommend_keeps_to_candidates_less_exclusions(run, saved, tmp_path):
+    texts = {"history": "user,item,rating\nnew,1,5\n", "candidates": "1\n2\n3\n4\n", "exclude": "new,2\n"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    result = run("recommend", saved, "--user", "new", *(f"--{name}={tmp_path / name}" for name in texts))
+    assert sorted(result.table()["item"]) == [3, 4] and result.err == ""
+
+
+def test_candidates_may_be_pairs(run, saved, tmp_path):
+    (tmp_path / "pairs").write_text("userId,movieId\n1,5\n2,6\n")
+    table = run("recommend", saved, "--include-seen", "--candidates", tmp_path / "pairs").table()
+    assert table[["user", "item"]].to_numpy().tolist() == [[1, 5], [2, 6]]
+
+
+def test_an_unknown_user_is_never_silent(run, saved):
+    assert "'nobody'" in run("recommend", saved, "--user", "nobody").err
+    assert "'nobody'" in run("explain", saved, "--user", "nobody", "--item", "1").err
+
+
+def test_an_occasion_that_the_model_would_ignore_is_refused(run, saved):
+    assert "--time-col" in run("recommend", saved, "--at", "2024-05-01").error()
+    assert "'mood'" in run("recommend", saved, "--context", "mood=good").error()
+    assert "NAME=VALUE" in run("recommend", saved, "--context", "good").error(code=2)
+
+
+def test_explain_adds_up_to_the_prediction(run, saved, fitted):
+    terms = run("explain", saved, "--user", "1", "--item", "1").table()
+    assert terms["contribution"].sum() == pytest.approx(fitted.predict([(1, 1)])[0], abs=1e-4)
+
+
+def test_graph_gives_pythons_links(run, saved, fitted):
+    pd.testing.assert_frame_equal(
+        run("graph", saved, "-n", "2").table(), fitted.item_graph(2), check_dtype=False
+    )
