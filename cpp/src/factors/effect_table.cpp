@@ -5,12 +5,33 @@
 #include "data/limits.h"
 
 namespace fuserec {
+namespace {
+
+// A radix sort, so that the time is linear.
+std::vector<Index> sorted_positions(const std::vector<std::int64_t>& keys) {
+  constexpr int kBits = 10;
+  std::vector<Index> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (std::is_sorted(keys.begin(), keys.end())) return order;
+  const std::int64_t largest = *std::max_element(keys.begin(), keys.end());
+  for (int shift = 0; shift < 64 && largest >> shift > 0; shift += kBits) {
+    Buckets sorted(1 << kBits, count(keys),
+                   [&](Index k) { return Index(keys[order[k]] >> shift & ((1 << kBits) - 1)); });
+    for (Index& position : sorted.members) position = order[position];
+    order = std::move(sorted.members);
+  }
+  return order;
+}
+
+}  // namespace
 
 std::int64_t cell_key(const EffectTable& table, const Dataset& data, Index user, Index item,
                       const Index* context) {
   const Offset level = table.column >= 0 && context ? context[table.column] + 1 : 0;
-  const std::uint64_t owner = std::uint64_t(table.by_user * user) * data.items.size + table.by_item * item;
-  return std::int64_t(owner * (limits::kContextLevels + 1) + level);
+  const Offset owner =
+      Offset(table.by_user * user) * (table.by_item ? data.items.size : 1) + table.by_item * item;
+  // Only past 10^15 pairs of ids could this wrap, and then cells merely share a key.
+  return std::int64_t((std::uint64_t(owner) * (limits::kContextLevels + 1) + level) << 1 >> 1);
 }
 
 Effect find_cell(const EffectTable& table, std::int64_t key) {
@@ -30,10 +51,7 @@ Effect find_effect(const EffectTable& table, const Dataset& data, Index user, In
 
 EffectTerm::EffectTerm(EffectTable kind, const std::vector<std::int64_t>& keys)
     : table(std::move(kind)), message_(keys.size()) {
-  std::vector<Index>& order = ratings_.members;
-  order.resize(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return keys[a] < keys[b]; });
+  const std::vector<Index>& order = ratings_.members = sorted_positions(keys);
   for (Index k = 0; k < count(order); ++k) {
     if (k > 0 && keys[order[k]] == table.keys.back()) continue;
     table.keys.push_back(keys[order[k]]);

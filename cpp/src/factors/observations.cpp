@@ -15,14 +15,16 @@ constexpr Index kRatingsPerChunk = 64 * RatingBatch::kCapacity;
 
 Observations::Observations(const Dataset& data, const Graph& graph, const FactorModel* warm,
                            FactorModel& model, Execution& execution)
-    : edges(graph.n_edges()),
-      cavities(graph.n_edges(), {0, 1 - kFirstNoise, 0}),
-      data_(data),
-      model_(model),
-      execution_(execution),
-      effects_(data, graph, warm, execution),
-      values_(data.size()),
-      evidence_(data.size()) {
+    : data_(data), model_(model), execution_(execution), effects_(data, graph, warm, execution) {
+  // Each of these takes a noticeable time on large data.
+  const auto allocate = [&](auto& array, Index size, auto fill) {
+    array.assign(size, fill);
+    execution.poll();
+  };
+  allocate(edges, graph.n_edges(), Edge());
+  allocate(cavities, graph.n_edges(), Cavity{0, 1 - kFirstNoise, 0});
+  allocate(values_, data.size(), 0.0f);
+  allocate(evidence_, data.size(), NoiseEvidence());
   model.scale = make_scale(data);
   model.noise = warm ? warm->noise : kFirstNoise;
   execution.for_each(data.size(), kRatingsPerChunk,

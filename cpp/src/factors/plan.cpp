@@ -16,7 +16,7 @@ constexpr Index kManyEdges = 250'000;
 constexpr int kQuickIterations = 3;
 
 // Small data is cheap to go over again, and settles later.
-int full_sweeps(Index n_edges) { return std::clamp(int(24 * std::pow(1e5 / n_edges, 0.2)), 14, 48); }
+int full_sweeps(Index n_edges) { return std::clamp(int(24 * std::pow(1e5 / n_edges, 0.2)), 11, 48); }
 
 }  // namespace
 
