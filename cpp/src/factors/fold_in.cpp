@@ -66,7 +66,8 @@ void fit_own_effects(const FactorModel& model, const Dataset& data, const std::v
   for (Index k = 0; k < count(sources); ++k) {
     const float counted_twice = model.effects[0].column < 0 ? fit.pair[k].variance : 0;
     fit.left_out[k].mean += beliefs.latent[k].mean;
-    fit.left_out[k].variance += beliefs.latent[k].variance - counted_twice;
+    fit.left_out[k].variance =
+        std::max(fit.left_out[k].variance - counted_twice, 0.0) + beliefs.latent[k].variance;
   }
 }
 
