@@ -12,6 +12,7 @@
 namespace fuserec {
 namespace {
 
+constexpr Index kUsersForCovariance = 2'000;
 constexpr double kDefaultTol = 1e-4;
 constexpr double kDefaultTolAfterFactors = 3e-3;  // The fused model then moves predictions very little.
 
@@ -83,6 +84,13 @@ bool reaches(const PrecisionMatrices& precision, double bound) {
          std::any_of(precision.own.begin(), precision.own.end(), [&](auto& own) { return at_bound(own.value); });
 }
 
+// Whether a block holds, on average, a quarter of all items. The factor stage has then drawn on the same few
+// items for every leave-one-out residual, so they correlate by construction, and links have to earn their
+// place on held-out ratings.
+bool is_crowded(const Dataset& data) {
+  return 4 * Offset(data.size()) > Offset(data.n_blocks()) * count(data.items.rated);
+}
+
 void fit_fused_stage(ModelState& model, const Problem& problem, const Options& options, const ModelState* warm,
                      Execution& execution) {
   if (warm && bool(warm->factors) != bool(model.factors)) warm = nullptr;
@@ -90,7 +98,9 @@ void fit_fused_stage(ModelState& model, const Problem& problem, const Options& o
                             warm->pilot->precision == problem.precision;
   execution.enter("pilot");
   model.pilot = same_problem ? warm->pilot : std::make_shared<const Pilot>(problem, execution);
-  const Weights weights = model.pilot->weights(options);
+  Weights weights = model.pilot->weights(options);
+  const bool crowded = model.factors && is_crowded(problem.data) && !options.penalties.sparsity;
+  if (crowded) weights.sparsity = kFullyFused;
   model.fused = starting_point(problem, options, *model.pilot, weights, warm ? &warm->fused : nullptr,
                                warm ? warm->data.get() : nullptr);
   const Stopping stopping{options.tol.value_or(model.factors ? kDefaultTolAfterFactors : kDefaultTol),
@@ -106,6 +116,9 @@ void fit_fused_stage(ModelState& model, const Problem& problem, const Options& o
 
   summary.penalties = reported(weights);
   summary.ceiling = reported(model.pilot->ceiling);
+  // With this many users the factors have the items' covariance already, so there is nothing to search.
+  if (crowded && count(problem.data.users.rated) >= kUsersForCovariance) summary.ceiling.sparsity = kInfinity;
+  
   summary.precision_prior = weights.prior;
   summary.pooled_variance = weights.pooled_variance;
   summary.variance_bound_reached =
