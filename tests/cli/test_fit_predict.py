@@ -62,9 +62,10 @@ def test_unusual_columns_time_and_context_carry_over_to_predict(run, films, tmp_
     assert "name it with --user-col" in run(*fit).error()
     names = "--user-col guest --item-col hotel --rating-col mark --time-col when --context-cols trip"
     assert run(*fit, *names.split()).code == 0
-    (tmp_path / "pairs.csv").write_text("Guest,Hotel,Trip\n1,1,work\n1,1,family\n")
+    (tmp_path / "pairs.csv").write_text("Guest,Hotel,Trip\n1,1,work\n1,1,Family\n1,1,solo\n")
     result = run("predict", tmp_path / "model", tmp_path / "pairs.csv")
     assert -result.table()["prediction"].diff()[1] == pytest.approx(1, abs=0.25)
+    assert "taken as not given: 'solo'." in result.err
     assert "uses 'When', which the pairs do not give" in result.err
 
 

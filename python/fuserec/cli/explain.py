@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     from fuserec.files import write_table
 
     model = serving.load_model(args)
-    terms = model.explain(args.user, args.item, **serving.occasion(args))
+    terms = model.explain(args.user, args.item, **serving.occasion(args, model))
     codebook = model.fitted_.codebook
     for side, one_id in ((codebook.users, args.user), (codebook.items, args.item)):
         serving.say_unknown(side, [one_id], f"It is explained as a typical new {side.name}.")

@@ -53,6 +53,7 @@ def run(args: argparse.Namespace) -> None:
         name = require_column(pairs.columns, side.name, getattr(columns, side.name), or_usual=True)
         ids[side.name] = pairs[name]
         serving.say_unknown(side, pairs[name], f"Each is predicted as a typical new {side.name}.")
+    serving.say_unknown_context(model, pairs)
     used = [name for name in (columns.time, *columns.context) if name is not None]
     if absent := [name for name in used if find_column(pairs.columns, name) is None]:
         say(f"The model uses {list_names(absent)}, which the pairs do not give.")

@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
         exclude=None if args.exclude is None else read_table(args.exclude, columns),
         candidates=candidates,
         **newcomers,
-        **serving.occasion(args),
+        **serving.occasion(args, model),
     )
     codebook = model.fitted_.codebook.extended(**newcomers)[0]
     if args.user is not None:

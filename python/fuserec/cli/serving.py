@@ -42,8 +42,11 @@ def _assignment(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def occasion(args: argparse.Namespace) -> dict[str, Any]:
-    return {"at": args.at, "context": None if args.context is None else dict(args.context)}
+def occasion(args: argparse.Namespace, model: FusedRecommender) -> dict[str, Any]:
+    context = None if args.context is None else dict(args.context)
+    if context:
+        say_unknown_context(model, [context])
+    return {"at": args.at, "context": context}
 
 
 def load_model(args: argparse.Namespace) -> FusedRecommender:
@@ -62,6 +65,19 @@ def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[st
         "user_features": None if args.users is None else read_features(args.users, columns),
         "item_features": None if args.items is None else read_features(args.items, columns),
     }
+
+
+def say_unknown_context(model: FusedRecommender, given: Any) -> None:
+    """Names the values of context columns that are none of the model's levels."""
+    import pandas as pd
+
+    from fuserec.tables.columns import find_column, list_names
+
+    encoder, frame = model.fitted_.codebook.context, pd.DataFrame(given)
+    for name, levels in zip(encoder.columns, encoder.transform(frame, len(frame)).T, strict=True):
+        column = find_column(frame.columns, name)
+        if column is not None and len(unknown := frame[column][levels < 0].dropna().unique()):
+            say(f"Unknown values of {name!r}, taken as not given: {list_names(unknown[:4], 3)}.")
 
 
 def say_unknown(side: Side, ids: Any, consequence: str) -> None:

@@ -76,6 +76,9 @@ def _read_checked(path: Path, layout: Layout) -> pd.DataFrame:
         frame, ids = _read(path, layout)
         if len(ids) == layout.n_ids:
             _refuse_missing(frame, ids, True)
+        for name, column in frame.items() if layout.n_ids == 1 else ():
+            if column.dtype.kind == "f":
+                to_numbers(column, f"the column {name!r}")  # refuses infinity while rows have their numbers
     return frame.reset_index(drop=True)
 
 

@@ -11,6 +11,7 @@ from fuserec.tables.cells import distinct_texts, spread
 from fuserec.tables.columns import find_column
 from fuserec.tables.encoding import MAX_LEVELS, MIN_COUNT
 from fuserec.tables.kinds import NUMERIC_KINDS, kind_of, most_frequent, numbers_of
+from fuserec.tables.levels import count_levels, find_levels
 
 MAX_DISTINCT_NUMBERS = 24  # so hours, weekdays and months keep a level each
 N_BINS = 5
@@ -51,7 +52,7 @@ class ContextEncoder:
 
 def _fit_column(name: str, column: pd.Series) -> dict[str, Any]:
     codes, texts = distinct_texts(column)
-    counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(texts))).groupby(texts.to_numpy()).sum()
+    counts = count_levels(texts, np.bincount(codes[codes >= 0], minlength=len(texts)))
     counts = counts.drop("", errors="ignore")
     if len(counts) > MAX_DISTINCT_NUMBERS and (kind := kind_of(column)) in NUMERIC_KINDS:
         numbers = numbers_of(column, kind, f"the context {name!r}")
@@ -77,4 +78,4 @@ def _levels_of(column: pd.Series, spec: dict[str, Any]) -> NDArray[Any]:
         numbers = numbers_of(column, spec["kind"], f"the context {spec['name']!r}")
         return np.where(np.isnan(numbers), -1, np.searchsorted(spec["edges"], numbers))
     codes, texts = distinct_texts(column)
-    return spread(pd.Index(spec["levels"], dtype=object).get_indexer(pd.Index(texts)), codes, -1)
+    return spread(find_levels(spec["levels"], texts), codes, -1)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fuserec.tables.cells import distinct_texts
 from fuserec.tables.columns import find_column, list_names
 from fuserec.tables.kinds import NUMERIC_KINDS, SEPARATOR, flatten_lists, kind_of, most_frequent, numbers_of
+from fuserec.tables.levels import count_levels, find_levels
 
 MAX_FEATURES = 2000
 MAX_LEVELS = 50  # per column
@@ -42,7 +43,7 @@ class _Source:
             return cls(name, kind)
         codes, present, entries = _entries(column, kind)
         rows_per_code = np.bincount(codes[codes >= 0], minlength=len(present))
-        counts = pd.Series(rows_per_code[entries.index]).groupby(entries.to_numpy()).sum()
+        counts = count_levels(entries, rows_per_code[entries.index])
         n_rows = rows_per_code[present].sum()
         rare = (counts < MIN_COUNT) | (counts.index == POOLED)
         varying = counts < n_rows  # a level that every row has says nothing
@@ -57,7 +58,7 @@ class _Source:
             return numbers_of(column, self.kind, f"the feature {self.name!r}")[:, None]
         codes, present, entries = _entries(flatten_lists(column), self.kind)
         flags = np.zeros((len(present) + 1, len(self.levels) + 1))  # one more row for -1, and the pool
-        flags[entries.index, pd.Index(self.levels).get_indexer(pd.Index(entries))] = 1
+        flags[entries.index, find_levels(self.levels, entries)] = 1
         unknown = np.append(~present, True)
         if self.kind == "category" and not self.pooled:
             unknown |= flags[:, -1] == 1

@@ -74,7 +74,7 @@ def prepare_features(table: Any, id_name: Any, side: str, label_col: Any = None)
         _refuse_conflicts(features, ids, rows[codes], side)
     return FeatureTable(
         ids=index.take(np.arange(len(index))).to_numpy(),
-        frame=features.take(rows).reset_index(drop=True),
+        frame=features.take(rows),  # with its old index, by which errors name rows
         labels=None if label is None else frame[label].to_numpy(dtype=object, na_value=None)[rows],
         side=side,
         by_position=id_column is None and _is_default(given.index),

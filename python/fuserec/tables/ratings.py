@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuserec.tables.cells import distinct_texts, spread, to_numbers
+from fuserec.tables.cells import distinct_texts, to_numbers
 from fuserec.tables.columns import Columns
 from fuserec.tables.ids import IdIndex
 from fuserec.tables.layouts import long_table
+from fuserec.tables.levels import level_key
 from fuserec.tables.repeats import merge_repeats
 from fuserec.tables.times import to_seconds
 
@@ -84,7 +85,8 @@ def cell_numbers(
     cell += item
     for column in context:
         codes, texts = distinct_texts(column)
-        levels, rank = np.unique(spread(texts.to_numpy(), np.arange(-1, len(texts)), ""), return_inverse=True)
+        keys = np.array(["", *map(level_key, texts.tolist())], dtype=object)
+        levels, rank = np.unique(keys, return_inverse=True)
         if (int(cell.max()) + 1) * len(levels) >= 2**63:
             cell = np.unique(cell, return_inverse=True)[1]
         cell = cell * len(levels) + rank[codes + 1]
