@@ -9,6 +9,7 @@ PYBIND11_MODULE(_core, module) {
   bind_options(module);
   py::class_<Model> model = bind_model(module);
   bind_io(module, model);
+  bind_insight(module, model);
   bind_lists(module, model);
 
   module.def("build_info", [] {

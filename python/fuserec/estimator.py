@@ -15,11 +15,13 @@ from fuserec import persistence, recommending
 from fuserec.codebook import CodedRatings
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
-from fuserec.insight import coefficients, explaining, precision
+from fuserec.insight import coefficients, effects, explaining, precision, profiles, segments
+from fuserec.insight.view import View
 from fuserec.summary import Summary
 from fuserec.tables import prepare_pairs, rated_pairs
 
 Auto = Literal["auto"]
+Role = Literal["user", "item"]
 Weight = float | Sequence[float] | Auto
 Vector = NDArray[np.float64]
 
@@ -233,20 +235,44 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     @property
     def user_coef_(self) -> pd.DataFrame:
         """beta: each user's fused preference for each item feature, in the units of the data."""
-        return coefficients.coefficient_table(self._fitted, "user")
+        return coefficients.coefficient_table(View(self._fitted, "user"))
 
     @property
     def item_coef_(self) -> pd.DataFrame:
         """alpha: each item's fused appeal to each user feature, in the units of the data."""
-        return coefficients.coefficient_table(self._fitted, "item")
+        return coefficients.coefficient_table(View(self._fitted, "item"))
 
-    def user_groups(self, feature: str | None = None) -> pd.Series:
-        """A label per user, the same where coefficients are equal: all of them, or that of `feature`."""
-        return coefficients.fused_groups(self._fitted, "user", feature)
+    def user_groups(self, feature: str | None = None, n_groups: int | None = None) -> pd.Series:
+        """A label per user, the same where fused coefficients are equal: all of them, or that of `feature`.
 
-    def item_groups(self, feature: str | None = None) -> pd.Series:
+        With `n_groups`, that many segments of the whole model's tastes instead. `.attrs["stability"]` then
+        says how well they hold when the model is fitted again to halves of the ratings, from 0 to 1.
+        """
+        return segments.groups(View(self._fitted, "user"), feature, n_groups, self.get_params(deep=False))
+
+    def item_groups(self, feature: str | None = None, n_groups: int | None = None) -> pd.Series:
         """A label per item, as `user_groups` gives one per user."""
-        return coefficients.fused_groups(self._fitted, "item", feature)
+        return segments.groups(View(self._fitted, "item"), feature, n_groups, self.get_params(deep=False))
+
+    def describe_groups(self, side: Role = "user", n_groups: int = 5) -> pd.DataFrame:
+        """A row per segment: its size, its stability, and what sets it apart from the others."""
+        return profiles.describe_groups(View(self._fitted, side), n_groups, self.get_params(deep=False))
+
+    def group_effects(self, side: Role = "user", n_groups: int = 5) -> pd.DataFrame:
+        """Each segment's mean `feature_effects`, less everybody's."""
+        return profiles.group_effects(View(self._fitted, side), n_groups, self.get_params(deep=False))
+
+    def feature_effects(self, side: Role = "user") -> pd.DataFrame:
+        """Each user's total preference for each item feature, factors included, or the other way round."""
+        return effects.feature_effects(View(self._fitted, side), thread_count(self.n_jobs))
+
+    def context_effects(self, level: float = 0.9) -> pd.DataFrame:
+        """What each context level adds to a rating, against its column's average, with an interval."""
+        return effects.context_effects(self._fitted, level, thread_count(self.n_jobs))
+
+    def precision_groups(self, n_groups: int) -> pd.Series:
+        """A label per user, from clustering their precision matrices."""
+        return precision.precision_groups(self._fitted, n_groups)
 
     def user_precision(self, user: Any) -> pd.DataFrame:
         """Omega_i, the precision matrix of the user's errors, labelled by the items that they rated."""

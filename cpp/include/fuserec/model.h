@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fuserec/data.h"
+#include "fuserec/insight.h"
 #include "fuserec/lists.h"
 #include "fuserec/options.h"
 #include "fuserec/summary.h"
@@ -93,6 +94,15 @@ class FUSEREC_API Model {
 
   UserPrecision user_precision(Index user) const;
   ItemGraph item_graph() const;
+  OwnPrecisions own_precisions() const;
+
+  // As given, but a missing value is its column's mean, unless the whole row is missing.
+  Matrix features(Role role) const;
+  // The slopes of each row's predictions, over all partners that have ratings, on those partners' features. So it
+  // takes in every stage. NaN for a row without ratings.
+  Matrix feature_effects(Role role, const Runtime& runtime = {}) const;
+  Tastes tastes(Role role, const Runtime& runtime = {}) const;
+  ContextEffects context_effects(const Runtime& runtime = {}) const;
 
   const ModelState& state() const { return *state_; }  // Opaque outside the library.
 

@@ -3,30 +3,25 @@
 import numpy as np
 import pandas as pd
 
-from fuserec.fitting.pipeline import Fitted
+from fuserec.insight.clustering import by_falling_size
+from fuserec.insight.view import View
 from fuserec.tables.columns import list_names
 
 
-def coefficient_table(fitted: Fitted, side: str) -> pd.DataFrame:
+def coefficient_table(view: View) -> pd.DataFrame:
     """A row per user or item that has ratings, and a column per feature of the other side."""
-    model, codebook = fitted.model, fitted.codebook
-    if side == "user":
-        owners, partners = codebook.users, codebook.items
-        values, counts = model.user_coefficients(), model.user_rating_counts()
-    else:
-        owners, partners = codebook.items, codebook.users
-        values, counts = model.item_coefficients(), model.item_rating_counts()
-    names = partners.encoder.names
+    model = view.fitted.model
+    values = model.user_coefficients() if view.side == "user" else model.item_coefficients()
+    names = view.partners.owners.encoder.names
     intercept = ["intercept" if "intercept" not in names else "(intercept)"] * (values.shape[1] - len(names))
-    rated = np.flatnonzero(counts)
-    return pd.DataFrame(values[rated], index=owners.index(rated), columns=[*intercept, *names])
+    return view.table(values, [*intercept, *names])
 
 
-def fused_groups(fitted: Fitted, side: str, feature: str | None) -> pd.Series:
+def fused_groups(view: View, feature: str | None) -> pd.Series:
     """A label per id, the same where coefficients are exactly equal. Label 0 is the largest group."""
-    table = coefficient_table(fitted, side)
+    table = coefficient_table(view)
     if feature is not None:
-        encoder = (fitted.codebook.items if side == "user" else fitted.codebook.users).encoder
+        encoder = view.partners.owners.encoder
         levels = [
             name for name, source in zip(encoder.names, encoder.sources, strict=True) if source == feature
         ]
@@ -35,8 +30,3 @@ def fused_groups(fitted: Fitted, side: str, feature: str | None) -> pd.Series:
         table = table[[feature] if feature in table.columns else levels]
     _, labels = np.unique(table.to_numpy() + 0.0, axis=0, return_inverse=True)
     return pd.Series(by_falling_size(labels), index=table.index, name="group")
-
-
-def by_falling_size(labels: np.ndarray) -> np.ndarray:
-    """The same partition, numbered from its largest group down."""
-    return np.asarray(np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels])

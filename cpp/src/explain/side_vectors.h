@@ -1,0 +1,46 @@
+// Every user, or every item, that has ratings as a vector, such that without context, correlation and time
+//
+//   prediction = link(user's latent part . item's) + user's linear part . item's.
+//
+// Any summary of all predictions that is linear in them then needs only means and covariances of the vectors.
+#pragma once
+
+#include <vector>
+
+#include "predict/predictor.h"
+
+namespace fuserec {
+
+struct SideVectors {
+  SideVectors(const ModelState& model, const Predictor& predictor, Role role, Execution& execution);
+
+  Index size() const { return values.rows; }
+  Index width() const { return values.cols; }
+
+  const Side& side;
+  Index n_latent;      // The latent part comes first.
+  Grid<float> values;  // A row per entry of side.rated.
+};
+
+inline Role opposite(Role role) { return role == Role::user ? Role::item : Role::user; }
+
+struct Spread {
+  std::vector<double> mean;
+  Matrix covariance;
+};
+
+// Of rows that write(k, out) gives, each with weight(k).
+Spread spread_of(Index n, Index width, const std::function<void(Index, double*)>& write,
+                 const std::function<double(Index)>& weight, Execution& execution);
+
+// A matrix W with W'W the inverse of the covariance, in the directions that vary at all. It has a row for
+// each.
+Matrix whitening(const Spread& spread);
+
+// The link's average slope over a normal score, which is that of its best linear fit.
+double mean_slope(const Predictor& predictor, double mean, double variance);
+
+Matrix product(const Matrix& a, const Matrix& b);
+Matrix transposed(const Matrix& a);
+
+}  // namespace fuserec

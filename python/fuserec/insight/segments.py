@@ -1,0 +1,98 @@
+"""Segments of users or items with like tastes, and how much of them is chance.
+
+A model fitted to half of the ratings differs from the full one about as much as that one differs from the
+truth. So stability is measured by fitting each half afresh, and cutting its segments in the same way.
+"""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+
+from fuserec import _core
+from fuserec.fitting.pipeline import Fitted, fit_tables
+from fuserec.fitting.settings import WEIGHTS, thread_count
+from fuserec.insight.clustering import Labels, check_n_groups, cluster, cohesion, warn_if_fewer
+from fuserec.insight.coefficients import fused_groups
+from fuserec.insight.view import View
+
+
+@dataclass(frozen=True)
+class Segments:
+    labels: Labels  # per owner with ratings
+    stability: NDArray[np.float64]  # per group
+
+    @property
+    def overall_stability(self) -> float:
+        return float(self.stability[self.labels].mean())
+
+
+# Labels, descriptions and effects are separate calls, which should not each pay for the refits.
+_KEPT: WeakKeyDictionary[_core.Model, dict[tuple[str, int], Segments]] = WeakKeyDictionary()
+
+
+def segments(view: View, n_groups: int, params: Mapping[str, Any]) -> Segments:
+    check_n_groups(n_groups, len(view.rated), view.side)
+    kept = _KEPT.setdefault(view.fitted.model, {})
+    if (view.side, n_groups) not in kept:
+        labels = _cut(view, n_groups, params)
+        kept[view.side, n_groups] = Segments(labels, _stability(view, labels, params))
+    found = kept[view.side, n_groups]
+    warn_if_fewer(found.labels, n_groups, f"the model finds no more distinct tastes among its {view.side}s")
+    return found
+
+
+def groups(view: View, feature: str | None, n_groups: int | None, params: Mapping[str, Any]) -> pd.Series:
+    if n_groups is None:
+        return fused_groups(view, feature)
+    if feature is not None:
+        raise ValueError("give `feature` or `n_groups`, not both")
+    found = segments(view, n_groups, params)
+    labels = pd.Series(found.labels, index=view.owners.index(view.rated), name="group", copy=True)
+    labels.attrs["stability"] = found.overall_stability
+    return labels
+
+
+def _cut(view: View, n_groups: int, params: Mapping[str, Any]) -> Labels:
+    tastes, _ = view.fitted.model.tastes(view.role, thread_count(params["n_jobs"]))
+    return cluster(tastes[view.rated], n_groups)
+
+
+def _stability(view: View, labels: Labels, params: Mapping[str, Any]) -> NDArray[np.float64]:
+    n_groups = int(labels.max()) + 1
+    if n_groups == 1:
+        return np.ones(1)
+    agreement = []
+    for fitted in _half_fits(view.fitted, params):
+        half = View(fitted, view.side)
+        members = np.searchsorted(view.rated, half.owners.ids.take(half.rated))
+        agreement.append(cohesion(labels[members], _cut(half, n_groups, params), n_groups))
+    return np.asarray(np.mean(agreement, axis=0))
+
+
+def _half_fits(fitted: Fitted, params: Mapping[str, Any]) -> Iterator[Fitted]:
+    """Their ids are the positions of the full model. Tastes need neither correlation nor time."""
+    user, item, rating, _, context = fitted.model.ratings()
+    contexts = {f"context {c}": pd.Categorical(levels) for c, levels in enumerate(context.T)}
+    ratings = pd.DataFrame({"user": user, "item": item, "rating": rating, **contexts})
+    features = [
+        pd.DataFrame(values).add_prefix("x").rename_axis(role.name) if values.size else None
+        for role in (_core.Role.user, _core.Role.item)
+        for values in [fitted.model.features(role)]
+    ]
+    simple = {name: None if name.endswith("_col") else value for name, value in params.items()}
+    simple |= {name: "auto" for name in WEIGHTS if pd.api.types.is_list_like(params[name])}
+    simple |= {"context_cols": list(contexts), "solver": "auto", "precision_prior": "auto", "random_state": 0}
+    if not isinstance(params["precision"], str) or params["precision"] == "full":
+        simple["precision"] = "diagonal"
+    first = np.random.default_rng(0).permutation(len(ratings)) % 2 == 0
+    for rows in (first, ~first):
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            half = fit_tables(simple, ratings[rows], None, features[0], features[1], None)
+        yield half
