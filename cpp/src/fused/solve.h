@@ -20,4 +20,8 @@ struct Stopping {
 Summary solve_fast(const Problem& problem, const Weights& weights, const Stopping& stopping, FusedState& state,
                    Execution& execution);
 
+// The published algorithm, which is the cross-check and the baseline of the fast one. It needs weights.prior = 0.
+Summary solve_admm(const Problem& problem, const Weights& weights, const Stopping& stopping, FusedState& state,
+                   Execution& execution);
+
 }  // namespace fuserec

@@ -1,6 +1,7 @@
 // The pipeline:  data -> [factor stage] -> fused model -> [time stage].
 #include "fuserec/fit.h"
 
+#include "admm/size.h"
 #include "fused/solve.h"
 #include "fused/start.h"
 #include "mean/common_level.h"
@@ -105,8 +106,8 @@ void fit_fused_stage(ModelState& model, const Problem& problem, const Options& o
                                warm ? warm->data.get() : nullptr);
   const Stopping stopping{options.tol.value_or(model.factors ? kDefaultTolAfterFactors : kDefaultTol),
                           options.max_iter};
-  require(options.solver == Solver::fast, "solver admm is not built yet");
-  Summary& summary = model.summary = solve_fast(problem, weights, stopping, model.fused, execution);
+  const auto solve = options.solver == Solver::admm ? solve_admm : solve_fast;
+  Summary& summary = model.summary = solve(problem, weights, stopping, model.fused, execution);
 
   execution.enter("finish");
   if (!problem.after_factors()) CommonLevel(problem).normalise(model.fused.coefficients);
@@ -145,6 +146,7 @@ Model fit(const PreparedData& prepared, const Options& options, const Model* war
   const Dataset& data = *prepared.dataset();
   const ModelState* warm = warm_start ? &warm_start->state() : nullptr;
   check_options(options, data);
+  if (options.solver == Solver::admm) check_admm_size(data);
   if (warm) check_warm_start(data, *warm->data);
   Execution execution(options.runtime);
   const auto model = std::make_shared<ModelState>();
