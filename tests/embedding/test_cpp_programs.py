@@ -6,12 +6,11 @@ import subprocess
 from io import StringIO
 from pathlib import Path
 
+import fuserec
 import numpy as np
 import pandas as pd
 import pytest
 from models import archived
-
-import fuserec
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "cpp"
 
