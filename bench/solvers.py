@@ -2,24 +2,23 @@
 
     FUSEREC_DATA=... python bench/solvers.py [--seconds 600] [--sets simulation ml-100k]
 
-Both solve the published objective (precision_prior=0) at fixed penalties, where no variance collapses. Fits are
-deterministic, so each solver's history tells how many outer steps it needs, and a fit of just that many is timed.
+Both solve the published objective (precision_prior=0) at fixed penalties, where no variance collapses. Fits
+are deterministic, so a solver's history tells how many outer steps it needs, and a fit of that many is timed.
 A time is the wall time of the whole fit in the core, starting point included, without reading the tables.
 
 ml-100k is taken in growing parts, the first users' train rows, until admm no longer finishes in the budget.
 """
 
 import argparse
-import multiprocessing
-import os
+import signal
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import sets
 from fuserec import FusedRecommender
 from fuserec.datasets import make_simulation
 from fuserec.summary import Summary
@@ -36,8 +35,8 @@ FEWEST_RATERS = 10  # In a part of ml-100k. An item with fewer is fitted exactly
 class Case:
     name: str
     ratings: pd.DataFrame
-    users: pd.DataFrame
-    items: pd.DataFrame
+    users: pd.DataFrame | None
+    items: pd.DataFrame | None
     params: dict[str, Any]
 
     def fit(self, solver: Any, max_iter: int = MOST_STEPS) -> Summary:
@@ -69,23 +68,28 @@ def simulation(method: str) -> Iterator[Case]:
 
 
 def movielens(method: str) -> Iterator[Case]:
-    folder = Path(os.environ["FUSEREC_DATA"]) / "ml-100k"
-    ratings, users, items = (pd.read_csv(folder / f"{name}.csv") for name in ("ratings", "users", "items"))
+    data = sets.load("ml-100k")
     for share in SHARES:
-        part = ratings[(ratings["split"] == "train") & (ratings["user"] <= share * len(users))]
+        part = data.train[data.train["user"] <= share * data.train["user"].max()]
         if share < 1:
             part = part[part.groupby("item")["item"].transform("size") >= FEWEST_RATERS]
         fusion = 0.008 if method == "s-L1" else 0.05
         params = penalties(method, fusion / share, 0.02 / share, 0.025 / share**0.5)
-        yield Case(f"ml-100k, {share:.0%} of users", part, users, items, params)
+        yield Case(f"ml-100k, {share:.0%} of users", part, data.users, data.items, params | {"tol": 1e-3})
 
 
 def finished_within(case: Case, seconds: float) -> Summary | None:
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        try:
-            return pool.apply_async(case.fit, ("admm",)).get(seconds)
-        except multiprocessing.TimeoutError:
-            return None
+    def out_of_time(*_: Any) -> None:
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, out_of_time)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        return case.fit("admm")
+    except TimeoutError:
+        return None
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def compare(case: Case, method: str, admm: Summary) -> str:
@@ -101,19 +105,17 @@ def compare(case: Case, method: str, admm: Summary) -> str:
 
 
 def main() -> None:
-    sets = {"simulation": simulation, "ml-100k": movielens}
+    cases = {"simulation": simulation, "ml-100k": movielens}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--seconds", type=float, default=600, help="budget of one admm fit (default: 600)")
-    parser.add_argument("--sets", nargs="+", choices=sets, default=list(sets))
+    parser.add_argument("--sets", nargs="+", choices=cases, default=list(cases))
     parser.add_argument("--methods", nargs="+", choices=TARGETS, default=list(TARGETS))
     args = parser.parse_args()
-    if "ml-100k" in args.sets and "FUSEREC_DATA" not in os.environ:
-        parser.error("set FUSEREC_DATA to the folder that holds ml-100k, or give --sets simulation")
     for name in args.sets:
         for method in args.methods:
-            for case in sets[name](method):
+            for case in cases[name](method):
                 if (admm := finished_within(case, args.seconds)) is None:
                     print(f"{method}  {case.name}: admm did not finish in {args.seconds:g} s", flush=True)
                     break

@@ -1,5 +1,7 @@
 """The published algorithm against CVXPY, dense formulas and the default solver."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,10 +123,10 @@ def test_context_and_factors_change_nothing_between_the_solvers(extension):
 
 
 # At light fusion weights the published objective has no minimum, so a tuned g-L1 fit need not converge.
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("params", [{"max_iter": 40}, {"penalty": "tlp", "precision": "identity"}])
 def test_it_tunes_itself(params):
-    data, model = planted_fit(solver="admm", **params)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        data, model = planted_fit(solver="admm", **params)
     assert len(model.search_) > 5
     assert (
         np.sqrt(np.mean((model.predict(data.ratings, conditional=False) - data.mean) ** 2)) < 0.65
@@ -143,7 +145,7 @@ def test_threads_change_no_bit_and_running_out_is_a_status():
 
 
 def test_a_collapsing_variance_stops_at_its_bound():
-    # Both ratings are fitted exactly. Their variance of 1e4 brings the bound within reach of the damped steps.
+    # Both ratings are fitted exactly. Their variance of 1e4 puts the bound within reach of damped steps.
     ratings = pd.DataFrame({"user": [0, 1], "item": [0, 1], "rating": [0.0, 200.0]})
     weights = dict.fromkeys(NAMES, 0.0)
     model = FusedRecommender(0, solver="admm", standardize=False, **weights).fit(ratings)
