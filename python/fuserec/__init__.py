@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from fuserec import evaluation as evaluation
     from fuserec import metrics as metrics
     from fuserec import model_selection as model_selection
+    from fuserec import plot as plot
+    from fuserec import report as report
     from fuserec._core import ModelFileError as ModelFileError
     from fuserec._core import build_info as build_info
     from fuserec.estimator import FusedRecommender as FusedRecommender
@@ -26,6 +28,8 @@ _MODULES = (
     "evaluation",
     "metrics",
     "model_selection",
+    "plot",
+    "report",
 )
 _HOMES = {
     "FusedRecommender": "estimator",

@@ -45,3 +45,33 @@ def test_graph_gives_pythons_links(run, saved, fitted):
     pd.testing.assert_frame_equal(
         run("graph", saved, "-n", "2").table(), fitted.item_graph(2), check_dtype=False
     )
+
+
+def test_groups_gives_pythons_segments(run, saved, fitted):
+    members = run("groups", saved, "-n", "3", "--members").table().set_index("user")["group"]
+    pd.testing.assert_series_equal(members, fitted.user_groups(n_groups=3))
+    result = run("groups", saved, "-n", "3")
+    assert result.table()["size"].tolist() == members.value_counts().tolist() and "stability" in result.err
+    items = run("groups", saved, "--side", "item", "--feature", "age").table()
+    assert list(items.columns) == ["item", "title", "group"]
+    assert items["group"].tolist() == fitted.item_groups("age").tolist()
+    assert len(run("groups", saved, "--by", "precision", "-n", "2").table()) == len(members)
+
+
+@pytest.mark.parametrize(
+    "options", ["--feature year -n 3", "--feature year --by taste", "--by precision --side item"]
+)
+def test_groups_ignores_no_option(run, saved, options):
+    assert any(option in run("groups", saved, *options.split()).error() for option in options.split()[::2])
+
+
+def test_effects_gives_pythons_table(run, saved, fitted):
+    pd.testing.assert_frame_equal(run("effects", saved).table().set_index("user"), fitted.feature_effects())
+    assert list(run("effects", saved, "--of", "items").table().columns) == ["item", "title", "age"]
+    assert "--context-cols" in run("effects", saved, "--of", "context").error()
+
+
+def test_report_writes_one_page(run, saved, tmp_path):
+    assert run("report", saved, "-o", tmp_path / "report.html", "--n-groups", "2").out == ""
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<h1>Report on films.fuserec</h1>" in page and "into 2 segments" in page

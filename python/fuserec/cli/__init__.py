@@ -15,7 +15,18 @@ from fuserec import __version__
 from fuserec.cli.messages import describe_error, say, show_warning
 from fuserec.cli.parsing import Parser
 
-COMMANDS = ("demo", "evaluate", "fit", "predict", "recommend", "explain", "graph")
+COMMANDS = (
+    "demo",
+    "evaluate",
+    "fit",
+    "predict",
+    "recommend",
+    "explain",
+    "groups",
+    "effects",
+    "graph",
+    "report",
+)
 
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell reports SIGINT and SIGPIPE
 

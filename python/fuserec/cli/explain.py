@@ -25,16 +25,18 @@ def register(subparsers: Any) -> None:
     parser.add_argument("--item", metavar="ID", required=True, help="the item's id")
     serving.add_occasion(parser)
     add_output(parser)
+    serving.add_newcomers(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, args.model)
+    check_output(args.output, args.model, args.history, args.users, args.items)
 
     from fuserec.files import write_table
 
     model = serving.load_model(args)
-    terms = model.explain(args.user, args.item, **serving.occasion(args, model))
-    codebook = model.fitted_.codebook
+    newcomers = serving.read_newcomers(args, model)
+    terms = model.explain(args.user, args.item, **newcomers, **serving.occasion(args, model))
+    codebook = model.fitted_.codebook.extended(**newcomers)[0]
     for side, one_id in ((codebook.users, args.user), (codebook.items, args.item)):
         serving.say_unknown(side, [one_id], f"It is explained as a typical new {side.name}.")
     write_table(terms, args.output)

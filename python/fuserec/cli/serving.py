@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from fuserec.cli.messages import counted, say
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from fuserec.codebook import Side
     from fuserec.estimator import FusedRecommender
 
@@ -65,6 +67,17 @@ def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[st
         "user_features": None if args.users is None else read_features(args.users, columns),
         "item_features": None if args.items is None else read_features(args.items, columns),
     }
+
+
+def with_labels(model: FusedRecommender, table: pd.DataFrame) -> pd.DataFrame:
+    """The table with each item's label beside it, if its first column holds items."""
+    from fuserec.recommending import label_name
+
+    codebook = model.fitted_.codebook
+    if table.columns[0] == "item" and codebook.items.labels is not None:
+        labels = codebook.items.labels_of(codebook.items.ids.lookup(table.iloc[:, 0]))
+        table.insert(1, label_name(codebook), labels, allow_duplicates=True)
+    return table
 
 
 def say_unknown_context(model: FusedRecommender, given: Any) -> None:
