@@ -39,31 +39,42 @@ class FactorFit {
   }
 
   FactorModel run() && {
-    for (int sweep = 0; sweep < plan_.sweeps; ++sweep) {
-      execution_.enter("factors", sweep);
-      const bool settled = sweep >= kSettlingSweeps, last = sweep + 1 == plan_.sweeps;
-      observations_.update(settled);
-      items_.update_rows(users_, {observations_.edges.data(), corrections(), nullptr});
-      if (!last) items_.learn_prior(users_, settled);
-      users_.update_rows(items_, {observations_.edges.data(), corrections(), observations_.cavities.data()});
-      if (!last) users_.learn_prior(items_, settled);
-      if (sweep < plan_.sweeps - plan_.averaged_sweeps) continue;
-      users_.add_to_result();
-      items_.add_to_result();
-    }
+    for (int number = 0; number < plan_.sweeps; ++number) sweep(number);
     corrections_.reset();
-    model_.variance_share = variance_share(graph_, users_, items_, observations_.cavities);
-    const float user_lift = users_.finish(items_, model_.variance_share);
-    const float item_lift = items_.finish(users_, model_.variance_share);
-    model_.cold_overlap = (user_lift + item_lift) / 2 + dot(model_.users.cold_shift.data() + 1,
-                                                            model_.items.cold_shift.data() + 1, plan_.rank);
-    observations_.finish();
-    model_.scale.variance_gain = variance_gain(model_.residual, model_.sd);
-    for (float& sd : model_.sd) sd *= std::sqrt(model_.scale.variance_gain);
+    finish_sides();
+    finish_residuals();
     return std::move(model_);
   }
 
  private:
+  void sweep(int number) {
+    execution_.enter("factors", number);
+    const bool settled = number >= kSettlingSweeps, last = number + 1 == plan_.sweeps;
+    observations_.update(settled);
+    items_.update_rows(users_, {observations_.edges.data(), corrections(), nullptr});
+    if (!last) items_.learn_prior(users_, settled);
+    users_.update_rows(items_, {observations_.edges.data(), corrections(), observations_.cavities.data()});
+    if (!last) users_.learn_prior(items_, settled);
+    if (number < plan_.sweeps - plan_.averaged_sweeps) return;
+    users_.add_to_result();
+    items_.add_to_result();
+  }
+
+  void finish_sides() {
+    model_.variance_share = variance_share(graph_, users_, items_, observations_.cavities);
+    const float user_lift = users_.finish(items_, model_.variance_share);
+    const float item_lift = items_.finish(users_, model_.variance_share);
+    const float both =
+        dot(model_.users.cold_shift.data() + 1, model_.items.cold_shift.data() + 1, plan_.rank);
+    model_.cold_overlap = (user_lift + item_lift) / 2 + both;
+  }
+
+  void finish_residuals() {
+    observations_.finish();
+    model_.scale.variance_gain = variance_gain(model_.residual, model_.sd);
+    for (float& sd : model_.sd) sd *= std::sqrt(model_.scale.variance_gain);
+  }
+
   void describe_rows(std::uint64_t seed) {
     const bool standardized = data_.users.scaling.has_constant;
     describe_features(data_.users, standardized, plan_.most_traits, model_.users);

@@ -48,6 +48,8 @@ class RowUpdate {
       const Index n = std::min(kBlock, row_.n_edges - begin);
       multiply_panel(Strided{scratch_.design.row(begin), width(), 1}, scratch_.matrix.row(0), n, layout_.size,
                      width(), false, scratch_.gain.row(0));
+      leave_out(begin, n);
+      if (layout_.messages.cavities) write_cavities(begin, n);
       write_messages(begin, n);
     }
     return misfit_;
@@ -65,8 +67,9 @@ class RowUpdate {
 
   float masked_dot(const float* a, const float* b, Mask which) const {
     Packet sum = broadcast(0);
-    for (Index c = 0; c < width(); c += kLanes)
+    for (Index c = 0; c < width(); c += kLanes) {
       sum = pmadd(pmul(load(a + c), load(mask(which) + c)), load(b + c), sum);
+    }
     return predux(sum);
   }
 
@@ -115,8 +118,9 @@ class RowUpdate {
 #pragma omp simd
         for (Index c = line; c < line + kLine; ++c) x[c] = weight * (other[c] - expand(change[c]));
       } else {
-        for (Index c = line; c < line + kLine; c += kLanes)
+        for (Index c = line; c < line + kLine; c += kLanes) {
           pstore(x + c, pmul(broadcast(weight), load(other + c)));
+        }
       }
     }
     x[width() - 1] = weight * (edge.target - edge.shift);
@@ -157,40 +161,49 @@ class RowUpdate {
   }
 
   // A row of the gain is [-C x, x'w]. Short loops without dependences let the CPU overlap the edges.
-  void write_messages(Index begin, Index n) {
+  void leave_out(Index begin, Index n) {
     const float *design = scratch_.design.row(begin), *gains = scratch_.gain.row(0),
                 *sd = &scratch_.sd[begin];
-    float leverage[kBlock], error[kBlock], spread[kBlock];
+    float leverage[kBlock];
     for (Index q = 0; q < n; ++q) {
       const float *x = design + q * width(), *gain = gains + q * width();
       leverage[q] = -masked_dot(x, gain, kVector);
-      error[q] = x[width() - 1] - gain[width() - 1];
+      error_[q] = x[width() - 1] - gain[width() - 1];
     }
     float slope_square = 0, curvature = 0;
 #pragma omp simd reduction(+ : slope_square, curvature)
     for (Index q = 0; q < n; ++q) {
       const float kept = 1 - leverage[q], inflation = 1 / (kept > kLeastKept ? kept : kLeastKept);
       const float precision = 1 / (sd[q] * sd[q]);
-      slope_square += error[q] * error[q] * precision;
+      slope_square += error_[q] * error_[q] * precision;
       curvature += kept * precision;
-      error[q] *= inflation;
-      spread[q] = std::abs(leverage[q]) * inflation * sd[q] * sd[q];
+      error_[q] *= inflation;
+      spread_[q] = std::abs(leverage[q]) * inflation * sd[q] * sd[q];
     }
     misfit_ = {misfit_.slope_square + slope_square, misfit_.curvature + curvature};
-    for (Index q = 0; layout_.messages.cavities && q < n; ++q) {
+  }
+
+  void write_cavities(Index begin, Index n) const {
+    for (Index q = 0; q < n; ++q) {
       const Index e = row_.edge[begin + q];
+      const Edge& edge = layout_.messages.edges[e];
       const float product =
           masked_dot(row_.variance, layout_.other_variance->row(row_.other[begin + q]), kFactors);
-      layout_.messages.cavities[e] = {layout_.messages.edges[e].target - error[q] * sd[q],
-                                      layout_.messages.edges[e].spread + spread[q] + product, product};
+      layout_.messages.cavities[e] = {edge.target - error_[q] * scratch_.sd[begin + q],
+                                      edge.spread + spread_[q] + product, product};
     }
+  }
+
+  void write_messages(Index begin, Index n) const {
+    const float *design = scratch_.design.row(begin), *gains = scratch_.gain.row(0),
+                *sd = &scratch_.sd[begin];
     const bool has_preferences = layout_.size > 1 + layout_.rank;
     const float* factors = mask(kFactors);
     for (Index q = 0; q < n; ++q) {
       const float *x = design + q * width(), *gain = gains + q * width();
-      const float e = error[q];
+      const float e = error_[q];
       Edge& edge = layout_.messages.edges[row_.edge[begin + q]];
-      edge.spread = spread[q];
+      edge.spread = spread_[q];
       edge.shift = row_.mean[0] + e * gain[0];
       if (has_preferences) {
         Packet sum = broadcast(0);
@@ -213,6 +226,7 @@ class RowUpdate {
   RowScratch& scratch_;
   const Index message_width_;
   Misfit misfit_;
+  float error_[kBlock], spread_[kBlock];  // Per edge of a block: e, and the variance of x'w without it.
 };
 
 }  // namespace
