@@ -20,9 +20,10 @@ FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap,
 PAIRS_PER_RATING = 2  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
 
 # TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
-TLP_TAU_FACTORS = (1.0, 0.5, 2.0)
 TLP_WEIGHT_STEP = 4.0
+TLP_TAU_STEP = 1.6
 TLP_STEPS = 4
+TIE = 1e-3
 
 
 class Search:
@@ -108,33 +109,32 @@ class Search:
         listed = {name: self._given.get(name, [l1.weights[name]]) for name in MEAN_FUSION}
         if "tau" in self._given:
             listed["tau"] = self._given["tau"]
-        best = None
+        found = []
         for weights in _grid(listed):
             start = {name: value for name, value in l1.weights.items() if name != "tau"} | weights
             first = self._trials.run(start, l1)
-            best = _better(best, self._strengthen(first))
+            found.append(self._tighten(first))
             if "tau" not in self._auto:
                 continue
             tau = first.weights["tau"]
-            for factor in TLP_TAU_FACTORS[1:] if self._thorough else ():
-                best = _better(best, self._strengthen(self._trials.run(start | {"tau": factor * tau}, l1)))
+            if self._thorough or found[-1].score < l1.score:
+                found += [self._tighten(self._trials.run(start | {"tau": k * tau}, l1)) for k in (0.5, 0.25)]
             # Where there are no groups, TLP does best with a tau so large that it is nearly L1.
-            for factor in (8.0, 32.0):
-                best = _better(best, self._trials.run(start | {"tau": factor * tau}, l1))
-        assert best is not None
-        return best
+            found += [self._trials.run(start | {"tau": k * tau}, l1) for k in (8, 32)]
+        return min(found, key=lambda trial: trial.score)
 
-    def _strengthen(self, trial: Trial) -> Trial:
-        """Raises TLP's mean weights. Once the groups are whole, scores tie, and the stronger weight wins."""
-        best = trial
-        for _ in range(TLP_STEPS if self._fusion else 0):
-            previous = trial
-            trial = self._trials.run(
-                trial.weights | {name: TLP_WEIGHT_STEP * trial.weights[name] for name in self._fusion}, trial
-            )
-            best = trial if trial.score <= best.score + 1e-3 * abs(best.score) else best
-            if trial.score > previous.score and best is not trial:
+    def _tighten(self, trial: Trial) -> Trial:
+        """Raises the weights until groups have formed, and then tau until they have taken in their strays."""
+        grouped = self._raise(trial, self._fusion, TLP_WEIGHT_STEP)
+        return self._raise(grouped, ("tau",) if "tau" in self._auto and grouped is not trial else (), TLP_TAU_STEP)
+
+    def _raise(self, best: Trial, names: tuple[str, ...], step: float) -> Trial:
+        """Once the groups are whole, scores tie, and the simpler model wins."""
+        for _ in range(TLP_STEPS if names else 0):
+            trial = self._trials.run(best.weights | {name: step * best.weights[name] for name in names}, best)
+            if trial.score > best.score + TIE * abs(best.score):
                 break
+            best = trial
         return best
 
 
