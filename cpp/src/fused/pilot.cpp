@@ -13,7 +13,9 @@ constexpr double kTauPerSpread = 0.4;
 constexpr double kDefaultPrior = 10;
 // An entry becomes non-zero when its residuals' products add up to this many standard errors, for an entry with
 // a typical number of raters.
-constexpr double kEvidence = 3, kEvidenceAfterFactors = 6;
+constexpr double kEvidence = 3;
+// Leave-one-out residuals correlate a little by construction, so only the strongest few entries are trusted.
+constexpr double kShareOfCeilingAfterFactors = 0.7;
 // A user leaves a shared entry when the product of their two residuals passes this many variances.
 constexpr double kOutlyingProduct = 16;
 
@@ -101,7 +103,7 @@ void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
   if (survey.largest_sum <= 0) return;
   const double standard_error = variance * std::sqrt(survey.squared_raters / survey.n_pairs);
   pilot.ceiling.sparsity = survey.largest_sum / n;
-  pilot.defaults.sparsity = (problem.after_factors() ? kEvidenceAfterFactors : kEvidence) * standard_error / n;
+  pilot.defaults.sparsity = problem.after_factors() ? kShareOfCeilingAfterFactors * pilot.ceiling.sparsity : kEvidence * standard_error / n;
 }
 
 // The root mean square of the standard deviations of the columns that are not wholly fused.

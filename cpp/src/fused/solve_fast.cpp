@@ -71,10 +71,7 @@ class PrecisionBlock {
 
   // All of the objective but the coefficients' penalty.
   double objective(const std::vector<double>& residual) {
-    if (solver_) return solver_->objective(residual, weights_);
-    std::vector<double> product(residual.size());
-    fixed_->multiply(0, fixed_->data->n_blocks(), residual.data(), product.data());
-    return 0.5 * dot(residual.data(), product.data(), count(residual));
+    return solver_ ? solver_->objective(residual, weights_) : fixed_->quadratic_form(residual) / 2;
   }
 
   void store(PrecisionMatrices& matrices) const {
@@ -110,7 +107,9 @@ Summary solve_fast(const Problem& problem, const Weights& weights, const Stoppin
     summary.objective = precision.objective(mean.residual()) + mean.penalty(weights);
     summary.history.push_back(summary.objective);
     if (watch.stalled(summary.objective, summary.optimality)) summary.status = Status::stalled;
-    if (summary.optimality <= stopping.tol) summary.status = Status::converged;
+    if (summary.optimality > stopping.tol) continue;
+    const bool goes_on = summary.n_iter < stopping.max_iter && mean.jump(precision.omega(), weights);
+    summary.status = goes_on ? Status::max_iterations : Status::converged;
   }
   state.coefficients = mean.coefficients();
   precision.store(state.precision);

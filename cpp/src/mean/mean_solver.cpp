@@ -32,6 +32,10 @@ MeanSolver::MeanSolver(const Problem& problem, const Coefficients& start, Execut
       order_(x_.size()),
       trial_order_(x_.size()),
       scratch_(execution) {
+  sort_columns();
+}
+
+void MeanSolver::sort_columns() {
   execution_.for_each(count(loss_.columns()), 1, [&](Index c, int) {
     const Column& column = loss_.columns()[c];
     const double* x = x_.data() + column.first;

@@ -23,6 +23,9 @@ class MeanSolver {
   // first value). Returns that first value.
   double descend(const BlockMatrices& omega, const Weights& weights, double tol, double reduction);
 
+  // Under TLP, tries moves that no small step can make (see jumps.cpp). Returns whether it took one.
+  bool jump(const BlockMatrices& omega, const Weights& weights);
+
   Coefficients coefficients() const { return loss_.unflatten(x_); }
   const std::vector<double>& residual() const { return residual_; }
 
@@ -45,10 +48,16 @@ class MeanSolver {
     Levels levels;
   };
 
+  void sort_columns();
   Levels& levels_of(const Column& column, int thread);
   double prepare(const BlockMatrices& omega, const Weights& weights);
   double propose(const Column& column, double fusion, double momentum, int thread);
   Move try_step(const BlockMatrices& omega, const Weights& weights, double momentum);
+
+  Index propose_joins(const Column& column, double fusion, double tau);
+  Index propose_partings(const Column& column, const Buckets& equals, double fusion, double tau);
+  std::vector<Buckets> equal_owners() const;
+  bool take_trial_if_lower(const BlockMatrices& omega, const Weights& weights);
 
   const Problem& problem_;
   Execution& execution_;

@@ -78,4 +78,10 @@ void BlockMatrices::multiply(Index first_block, Index end_block, const double* i
   }
 }
 
+double BlockMatrices::quadratic_form(const std::vector<double>& e) const {
+  std::vector<double> product(e.size());
+  multiply(0, data->n_blocks(), e.data(), product.data());
+  return dot(e.data(), product.data(), count(e));
+}
+
 }  // namespace fuserec

@@ -27,6 +27,9 @@ struct BlockMatrices {
   // out = Omega in, over the ratings of a run of blocks.
   void multiply(Index first_block, Index end_block, const double* in, double* out) const;
 
+  // e' Omega e
+  double quadratic_form(const std::vector<double>& e) const;
+
   const Dataset* data;
   std::vector<Index> link_start;  // Per block.
   std::vector<Link> links;        // Sorted by (a, b).

@@ -21,7 +21,6 @@ PAIRS_PER_RATING = 2  # Past this many correlated pairs, each step down in spars
 
 # TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
 TLP_WEIGHT_STEP = 4.0
-TLP_TAU_STEP = 1.6
 TLP_STEPS = 4
 TIE = 1e-3
 
@@ -117,21 +116,25 @@ class Search:
             if "tau" not in self._auto:
                 continue
             tau = first.weights["tau"]
-            if self._thorough or found[-1].score < l1.score:
-                found += [self._tighten(self._trials.run(start | {"tau": k * tau}, l1)) for k in (0.5, 0.25)]
+            for factor in (0.5, 0.25) if self._thorough or found[-1].score < l1.score else ():
+                finer = self._tighten(self._trials.run(start | {"tau": factor * tau}, l1))
+                if finer.score < found[-1].score - 5 * TIE * abs(found[-1].score):
+                    found.append(finer)
             # Where there are no groups, TLP does best with a tau so large that it is nearly L1.
-            found += [self._trials.run(start | {"tau": k * tau}, l1) for k in (8, 32)]
+            found += [self._trials.run(start | {"tau": factor * tau}, l1) for factor in (8, 32)]
         return min(found, key=lambda trial: trial.score)
 
     def _tighten(self, trial: Trial) -> Trial:
-        """Raises the weights until groups have formed, and then tau until they have taken in their strays."""
-        grouped = self._raise(trial, self._fusion, TLP_WEIGHT_STEP)
-        return self._raise(grouped, ("tau",) if "tau" in self._auto and grouped is not trial else (), TLP_TAU_STEP)
+        """Raises the weights until groups have formed. A tiny tau then frees the groups from each other."""
+        grouped = self._raise(trial)
+        if grouped is trial or "tau" not in self._auto:
+            return grouped
+        return _better(grouped, self._trials.run(grouped.weights | {"tau": grouped.weights["tau"] / 1024}, grouped))
 
-    def _raise(self, best: Trial, names: tuple[str, ...], step: float) -> Trial:
+    def _raise(self, best: Trial) -> Trial:
         """Once the groups are whole, scores tie, and the simpler model wins."""
-        for _ in range(TLP_STEPS if names else 0):
-            trial = self._trials.run(best.weights | {name: step * best.weights[name] for name in names}, best)
+        for _ in range(TLP_STEPS if self._fusion else 0):
+            trial = self._trials.run(_scaled(best, self._fusion, TLP_WEIGHT_STEP), best)
             if trial.score > best.score + TIE * abs(best.score):
                 break
             best = trial
