@@ -22,15 +22,18 @@ void check_warm_start(const Dataset& data, const Dataset& warm) {
     return std::tuple(d.users.size, d.items.size, d.users.scaling.width(), d.items.scaling.width(),
                       d.context_levels.size());
   };
-  require(shape(data) == shape(warm), "a warm start needs the same users, items, features and context columns");
+  require(shape(data) == shape(warm),
+          "a warm start needs the same users, items, features and context columns");
 }
 
-void fit_factor_stage(ModelState& model, const Options& options, const ModelState* warm, Execution& execution) {
+void fit_factor_stage(ModelState& model, const Options& options, const ModelState* warm,
+                      Execution& execution) {
   if (options.n_factors == 0) return;
   const FactorOptions wanted{options.n_factors, options.effort, options.draft, options.seed};
   const auto fields = [](const FactorOptions& o) { return std::tie(o.rank, o.effort, o.draft, o.seed); };
   model.factor_options = wanted;
-  if (warm && warm->data == model.data && warm->factor_options && fields(*warm->factor_options) == fields(wanted)) {
+  if (warm && warm->data == model.data && warm->factor_options &&
+      fields(*warm->factor_options) == fields(wanted)) {
     model.factors = warm->factors;
     return;
   }
@@ -47,7 +50,8 @@ Penalties reported(const Weights& weights) {
 }
 
 // The residuals of the fused model, and what their size says.
-void measure_residuals(ModelState& model, const Problem& problem, const Weights& weights, Execution& execution) {
+void measure_residuals(ModelState& model, const Problem& problem, const Weights& weights,
+                       Execution& execution) {
   MeanLoss loss(problem, execution);
   loss.residuals(loss.flatten(model.fused.coefficients), model.residual);
   if (problem.precision == Precision::identity) {
@@ -82,28 +86,20 @@ void fill_unrated(ModelState& model, Execution& execution) {
 bool reaches(const PrecisionMatrices& precision, double bound) {
   const auto at_bound = [&](double value) { return value >= (1 - 1e-6) * bound; };
   return std::any_of(precision.diagonal.begin(), precision.diagonal.end(), at_bound) ||
-         std::any_of(precision.own.begin(), precision.own.end(), [&](auto& own) { return at_bound(own.value); });
+         std::any_of(precision.own.begin(), precision.own.end(),
+                     [&](auto& own) { return at_bound(own.value); });
 }
 
-// Whether a block holds, on average, a quarter of all items. The factor stage has then drawn on the same few
-// items for every leave-one-out residual, so they correlate by construction, and links have to earn their
-// place on held-out ratings.
-bool is_crowded(const Dataset& data) {
-  return 4 * Offset(data.size()) > Offset(data.n_blocks()) * count(data.items.rated);
-}
-
-void fit_fused_stage(ModelState& model, const Problem& problem, const Options& options, const ModelState* warm,
-                     Execution& execution) {
+void fit_fused_stage(ModelState& model, const Problem& problem, const Options& options,
+                     const ModelState* warm, Execution& execution) {
   if (warm && bool(warm->factors) != bool(model.factors)) warm = nullptr;
-  const bool same_problem = warm && warm->data == model.data && warm->factors == model.factors && warm->pilot &&
-                            warm->pilot->precision == problem.precision;
+  const bool same_problem = warm && warm->data == model.data && warm->factors == model.factors &&
+                            warm->pilot && warm->pilot->precision == problem.precision;
   execution.enter("pilot");
   model.pilot = same_problem ? warm->pilot : std::make_shared<const Pilot>(problem, execution);
-  Weights weights = model.pilot->weights(options);
-  const bool crowded = model.factors && is_crowded(problem.data) && !options.penalties.sparsity;
-  if (crowded) weights.sparsity = kFullyFused;
+  const Weights weights = model.pilot->weights(options);
   model.fused = starting_point(problem, options, *model.pilot, weights, warm ? &warm->fused : nullptr,
-                               warm ? warm->data.get() : nullptr);
+                               warm ? warm->data.get() : nullptr, execution);
   const Stopping stopping{options.tol.value_or(model.factors ? kDefaultTolAfterFactors : kDefaultTol),
                           options.max_iter};
   const auto solve = options.solver == Solver::admm ? solve_admm : solve_fast;
@@ -124,7 +120,8 @@ void fit_fused_stage(ModelState& model, const Problem& problem, const Options& o
   summary.pooled_variance = weights.pooled_variance;
   summary.variance_bound_reached =
       problem.learns_precision() && reaches(model.fused.precision, problem.largest_precision(weights));
-  summary.n_correlated_items = Index(std::count(problem.may_correlate.begin(), problem.may_correlate.end(), 1));
+  summary.n_correlated_items =
+      Index(std::count(problem.may_correlate.begin(), problem.may_correlate.end(), 1));
 }
 
 void fit_time_stage(ModelState& model, const Problem& problem, const ModelState* warm, Execution& execution) {

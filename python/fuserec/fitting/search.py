@@ -7,6 +7,8 @@ constant factor, in whichever direction helps, until it stops helping or passes 
 from itertools import product
 from math import inf, isfinite
 
+import numpy as np
+
 from fuserec.fitting.trials import Trial, Trials, Weights
 
 MEAN_FUSION = ("user_fusion", "item_fusion")
@@ -17,12 +19,12 @@ MOST_STEPS = 12
 STEPS_AFTER_FACTORS = 4
 LEAST_GAIN = 2e-5  # A smaller relative gain is not worth another step.
 FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
-PAIRS_PER_RATING = 2  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
+PAIRS_PER_RATING = 4  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
 
 # TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
 TLP_WEIGHT_STEP = 4.0
 TLP_STEPS = 4
-TIE = 1e-3
+TIE = 3e-3  # Scores this close, relative to each other, count as equal.
 
 
 class Search:
@@ -112,33 +114,24 @@ class Search:
         for weights in _grid(listed):
             start = {name: value for name, value in l1.weights.items() if name != "tau"} | weights
             first = self._trials.run(start, l1)
-            found.append(self._tighten(first))
-            if "tau" not in self._auto:
-                continue
-            tau = first.weights["tau"]
-            for factor in (0.5, 0.25) if self._thorough or found[-1].score < l1.score else ():
-                finer = self._tighten(self._trials.run(start | {"tau": factor * tau}, l1))
-                if finer.score < found[-1].score - 5 * TIE * abs(found[-1].score):
-                    found.append(finer)
-            # Where there are no groups, TLP does best with a tau so large that it is nearly L1.
-            found += [self._trials.run(start | {"tau": factor * tau}, l1) for factor in (8, 32)]
-        return min(found, key=lambda trial: trial.score)
+            grouped = self._tighten(first)
+            if "tau" in self._auto:
+                tau = first.weights["tau"]
+                for factor in (0.5, 0.25) if self._thorough or _as_good(_lowest(grouped), l1) else ():
+                    grouped += self._tighten(self._trials.run(start | {"tau": factor * tau}, l1))
+                # Where there are no groups, TLP does best with a tau so large that it is nearly L1.
+                found += [self._trials.run(start | {"tau": factor * tau}, l1) for factor in (8, 32)]
+            found.append(_simplest_of_the_best(grouped))
+        return _lowest(found)
 
-    def _tighten(self, trial: Trial) -> Trial:
+    def _tighten(self, first: Trial) -> list[Trial]:
         """Raises the weights until groups have formed. A tiny tau then frees the groups from each other."""
-        grouped = self._raise(trial)
-        if grouped is trial or "tau" not in self._auto:
-            return grouped
-        return _better(grouped, self._trials.run(grouped.weights | {"tau": grouped.weights["tau"] / 1024}, grouped))
-
-    def _raise(self, best: Trial) -> Trial:
-        """Once the groups are whole, scores tie, and the simpler model wins."""
-        for _ in range(TLP_STEPS if self._fusion else 0):
-            trial = self._trials.run(_scaled(best, self._fusion, TLP_WEIGHT_STEP), best)
-            if trial.score > best.score + TIE * abs(best.score):
-                break
-            best = trial
-        return best
+        path = [first]
+        while self._fusion and len(path) <= TLP_STEPS and (len(path) == 1 or _as_good(path[-1], path[-2])):
+            path.append(self._trials.run(_scaled(path[-1], self._fusion, TLP_WEIGHT_STEP), path[-1]))
+        if "tau" in self._auto and len(path) > 2:
+            path.append(self._trials.run(path[-1].weights | {"tau": first.weights["tau"] / 1024}, path[-1]))
+        return path
 
 
 def _grid(listed: dict[str, list[float]]) -> list[Weights]:
@@ -162,6 +155,25 @@ def _best_of(path: list[Trial]) -> Trial:
     for trial in path[1:]:
         best = trial if trial.score < best.score - LEAST_GAIN * abs(best.score) else best
     return best
+
+
+def _lowest(trials: list[Trial]) -> Trial:
+    return min(trials, key=lambda trial: trial.score)
+
+
+def _as_good(trial: Trial, other: Trial) -> bool:
+    return trial.score <= other.score + TIE * abs(other.score)
+
+
+def _simplest_of_the_best(trials: list[Trial]) -> Trial:
+    """Once the groups are whole, scores tie, and the fewest distinct coefficients win."""
+
+    def n_values(trial: Trial) -> int:
+        return len(np.unique(trial.model.user_coefficients())) + len(
+            np.unique(trial.model.item_coefficients())
+        )
+
+    return min((trial for trial in trials[::-1] if _as_good(trial, _lowest(trials))), key=n_values)
 
 
 def _is_dense(trial: Trial) -> bool:
