@@ -13,7 +13,6 @@
 namespace fuserec {
 namespace {
 
-constexpr Index kUsersForCovariance = 2'000;
 constexpr double kDefaultTol = 1e-4;
 constexpr double kDefaultTolAfterFactors = 3e-3;  // The fused model then moves predictions very little.
 
@@ -113,9 +112,6 @@ void fit_fused_stage(ModelState& model, const Problem& problem, const Options& o
 
   summary.penalties = reported(weights);
   summary.ceiling = reported(model.pilot->ceiling);
-  // With this many users the factors have the items' covariance already, so there is nothing to search.
-  if (crowded && count(problem.data.users.rated) >= kUsersForCovariance) summary.ceiling.sparsity = kInfinity;
-  
   summary.precision_prior = weights.prior;
   summary.pooled_variance = weights.pooled_variance;
   summary.variance_bound_reached =
