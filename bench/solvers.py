@@ -61,10 +61,12 @@ def penalties(method: str, fusion: float, precision_fusion: float, sparsity: flo
 
 
 def simulation(method: str) -> Iterator[Case]:
-    """The numbers as given, at penalties from the thesis's grids."""
+    """Standardised, and then the numbers as given, at penalties from the thesis's grids."""
     data = make_simulation()
-    params = penalties(method, 0.05 if method == "s-L1" else 5, 5, 1) | {"standardize": False}
-    yield Case("simulation", data.ratings.query("split == 'train'"), data.users, data.items, params)
+    tables = data.ratings.query("split == 'train'"), data.users, data.items
+    yield Case("simulation", *tables, penalties(method, 0.005 if method == "s-L1" else 5, 0.1, 0.02))
+    as_given = penalties(method, 0.05 if method == "s-L1" else 5, 5, 1) | {"standardize": False}
+    yield Case("simulation, not standardised", *tables, as_given)
 
 
 def movielens(method: str) -> Iterator[Case]:

@@ -16,9 +16,11 @@ from fuserec.tables import (
     IdIndex,
     PairTable,
     RatingTable,
+    as_frame,
     prepare_features,
     prepare_further_ratings,
 )
+from fuserec.tables.columns import find_column
 
 Matrix = NDArray[np.float64]
 
@@ -87,14 +89,15 @@ class Codebook:
         user_table, item_table = _feature_tables(table.columns, user_features, item_features)
         users, user_matrix = Side.fit("user", table.users, user_table)
         items, item_matrix = Side.fit("item", table.items, item_table)
-        return cls(table.columns, users, items, ContextEncoder.fit(table.context)), user_matrix, item_matrix
+        columns = table.columns if item_table is None else replace(table.columns, label=item_table.label_name)
+        return cls(columns, users, items, ContextEncoder.fit(table.context)), user_matrix, item_matrix
 
     def extended(self, history: Any, user_features: Any, item_features: Any) -> tuple[Self, _core.Additions]:
         """The codebook with the new ids of one call, and what the core needs to know of them."""
         if history is None and user_features is None and item_features is None:
             return self, _core.Additions()
         table = None if history is None else prepare_further_ratings(history, self.columns)
-        described = _feature_tables(replace(self.columns, label=None), user_features, item_features)
+        described = _feature_tables(self._columns_of(item_features), user_features, item_features)
         sides, matrices = [], []
         for side, features in zip((self.users, self.items), described, strict=True):
             ids = side.ids if features is None else side.ids.extended(features.ids)
@@ -106,6 +109,12 @@ class Codebook:
         codebook = replace(self, users=sides[0], items=sides[1])
         rows = None if table is None else codebook.code_ratings(table).rows()
         return codebook, _core.Additions(matrices[0], matrices[1], rows)
+
+    def _columns_of(self, item_features: Any) -> Columns:
+        """New items need not have labels."""
+        if item_features is None or hasattr(item_features, "toarray"):
+            return replace(self.columns, label=None)
+        return replace(self.columns, label=find_column(as_frame(item_features).columns, self.columns.label))
 
     def code_pairs(self, pairs: PairTable) -> _core.Rows:
         return _core.Rows(

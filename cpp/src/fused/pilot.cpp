@@ -8,11 +8,12 @@ namespace fuserec {
 namespace {
 
 constexpr double kPilotTol = 3e-3;
-constexpr double kLeastNoiseShare = 0.02;  // The moment estimate of the noise is a difference, and can vanish.
+constexpr double kLeastNoiseShare =
+    0.02;  // The moment estimate of the noise is a difference, and can vanish.
 constexpr double kTauPerSpread = 0.4;
 constexpr double kDefaultPrior = 10;
-// An entry becomes non-zero when its residuals' products add up to this many standard errors, for an entry with
-// a typical number of raters.
+// An entry becomes non-zero when its residuals' products add up to this many standard errors, for an entry
+// with a typical number of raters.
 constexpr double kEvidence = 3;
 // Leave-one-out residuals correlate a little by construction, so only the strongest few entries are trusted.
 constexpr double kShareOfCeilingAfterFactors = 0.7;
@@ -75,8 +76,11 @@ void weigh_fusion(const Problem& problem, Execution& execution, Pilot& pilot, st
     noise -= sides[term].coefficient_variance() * sides[term].curvature / n;
   }
   noise = std::max(noise, kLeastNoiseShare * variance);
-  const bool exact = variance < 1e-20 * problem.variance;  // Constant ratings, or fewer than there are features.
-  pilot.defaults.pooled_variance = exact || problem.after_factors() ? problem.variance : noise;
+  const bool exact =
+      variance < 1e-20 * problem.variance;  // Constant ratings, or fewer than there are features.
+  pilot.defaults.pooled_variance = exact || problem.after_factors() ? problem.variance
+                                   : pilot.brief                    ? variance
+                                                                    : noise;
 
   for (const Index term : {kUserTerm, kItemTerm}) {
     if (exact || sides[term].ceiling <= 0) continue;
@@ -84,7 +88,8 @@ void weigh_fusion(const Problem& problem, Execution& execution, Pilot& pilot, st
     pilot.ceiling.*weight = sides[term].ceiling;
     if (problem.after_factors()) continue;
     const double force = noise * std::sqrt(2 / sides[term].coefficient_variance());
-    pilot.defaults.*weight = std::min(2 * force / count(problem.design.terms()[term].rated), sides[term].ceiling / 2);
+    pilot.defaults.*weight =
+        std::min(2 * force / count(problem.design.terms()[term].rated), sides[term].ceiling / 2);
   }
 }
 
@@ -103,7 +108,8 @@ void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
   if (survey.largest_sum <= 0) return;
   const double standard_error = variance * std::sqrt(survey.squared_raters / survey.n_pairs);
   pilot.ceiling.sparsity = survey.largest_sum / n;
-  pilot.defaults.sparsity = problem.after_factors() ? kShareOfCeilingAfterFactors * pilot.ceiling.sparsity : kEvidence * standard_error / n;
+  pilot.defaults.sparsity = problem.after_factors() ? kShareOfCeilingAfterFactors * pilot.ceiling.sparsity
+                                                    : kEvidence * standard_error / n;
 }
 
 // The root mean square of the standard deviations of the columns that are not wholly fused.
@@ -125,6 +131,18 @@ double spread(const Problem& problem, const Coefficients& coefficients) {
   return total > 0 ? std::sqrt(total / n_columns) : 0.25 * std::sqrt(problem.variance);
 }
 
+double prior_of(const Options& options) {
+  return options.precision_prior.value_or(options.solver == Solver::admm ? 0 : kDefaultPrior);
+}
+
+bool leaves_nothing(const Problem& problem, const Options& options) {
+  const Penalties& given = options.penalties;
+  const bool has_precision =
+      given.precision_fusion && (given.sparsity || problem.precision != Precision::full);
+  return options.penalty == Penalty::l1 && given.user_fusion && given.item_fusion &&
+         (!problem.learns_precision() || (has_precision && prior_of(options) == 0));
+}
+
 }  // namespace
 
 double residual_variance(const Problem& problem, const std::vector<double>& residual, Offset n_free,
@@ -134,19 +152,21 @@ double residual_variance(const Problem& problem, const std::vector<double>& resi
   return std::max(dot(residual.data(), residual.data(), n) / double(n - n_free), 1e-8 * problem.variance);
 }
 
-Pilot::Pilot(const Problem& problem, Execution& execution)
+Pilot::Pilot(const Problem& problem, const Options& options, Execution& execution)
     : precision(problem.precision),
+      brief(leaves_nothing(problem, options)),
       fused(problem.after_factors() ? problem.design.zeros() : CommonLevel(problem).fused_fit()) {
   std::vector<double> residual;
   weigh_fusion(problem, execution, *this, residual);
-  if (problem.after_factors()) {
+  if (problem.after_factors() || brief) {
     light = fused;
   } else {
     MeanSolver solver(problem, fused, execution);
     solver.descend(BlockMatrices(problem.data), defaults, kPilotTol, 0);
     light = solver.coefficients();
     residual = solver.residual();
-    defaults.pooled_variance = residual_variance(problem, residual, solver.n_levels(), defaults.pooled_variance);
+    defaults.pooled_variance =
+        residual_variance(problem, residual, solver.n_levels(), defaults.pooled_variance);
   }
   defaults.tau = kTauPerSpread * spread(problem, light);
   if (precision == Precision::identity) return;
@@ -157,7 +177,11 @@ Pilot::Pilot(const Problem& problem, Execution& execution)
       if (*weight < kFullyFused) *weight /= defaults.pooled_variance;
     }
   }
-  if (problem.learns_precision()) weigh_precision(problem, execution, *this, residual);
+  if (problem.learns_precision() && !brief) weigh_precision(problem, execution, *this, residual);
+}
+
+bool Pilot::suits(const Problem& problem, const Options& options) const {
+  return precision == problem.precision && (!brief || leaves_nothing(problem, options));
 }
 
 Weights Pilot::weights(const Options& options) const {
@@ -165,11 +189,12 @@ Weights Pilot::weights(const Options& options) const {
   Weights weights = defaults;
   weights.user_fusion = std::min(given.user_fusion.value_or(defaults.user_fusion), kFullyFused);
   weights.item_fusion = std::min(given.item_fusion.value_or(defaults.item_fusion), kFullyFused);
-  weights.precision_fusion = std::min(given.precision_fusion.value_or(defaults.precision_fusion), kFullyFused);
+  weights.precision_fusion =
+      std::min(given.precision_fusion.value_or(defaults.precision_fusion), kFullyFused);
   weights.sparsity = std::min(given.sparsity.value_or(defaults.sparsity), kFullyFused);
   if (precision != Precision::full) weights.sparsity = kFullyFused;
   weights.tau = options.penalty == Penalty::tlp ? given.tau.value_or(defaults.tau) : kInfinity;
-  weights.prior = options.precision_prior.value_or(options.solver == Solver::admm ? 0 : kDefaultPrior);
+  weights.prior = prior_of(options);
   return weights;
 }
 

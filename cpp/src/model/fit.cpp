@@ -93,9 +93,9 @@ void fit_fused_stage(ModelState& model, const Problem& problem, const Options& o
                      const ModelState* warm, Execution& execution) {
   if (warm && bool(warm->factors) != bool(model.factors)) warm = nullptr;
   const bool same_problem = warm && warm->data == model.data && warm->factors == model.factors &&
-                            warm->pilot && warm->pilot->precision == problem.precision;
+                            warm->pilot && warm->pilot->suits(problem, options);
   execution.enter("pilot");
-  model.pilot = same_problem ? warm->pilot : std::make_shared<const Pilot>(problem, execution);
+  model.pilot = same_problem ? warm->pilot : std::make_shared<const Pilot>(problem, options, execution);
   const Weights weights = model.pilot->weights(options);
   model.fused = starting_point(problem, options, *model.pilot, weights, warm ? &warm->fused : nullptr,
                                warm ? warm->data.get() : nullptr, execution);

@@ -39,8 +39,7 @@ def fit_tables(
     params: Mapping[str, Any], ratings: Any, y: Any, user_features: Any, item_features: Any, validation: Any
 ) -> Fitted:
     settings = read_settings(params)
-    names = ("user_col", "item_col", "rating_col", "time_col", "context_cols", "label_col")
-    table = prepare_ratings(ratings, y, Columns(*(params[name] for name in names)))
+    table = prepare_ratings(ratings, y, Columns.of(params))
     codebook, user_matrix, item_matrix = Codebook.fit(table, user_features, item_features)
     context = codebook.context.transform(table.context, len(table.rating))
     coded = CodedRatings(table.user, table.item, table.rating, table.time, context)

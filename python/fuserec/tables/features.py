@@ -21,6 +21,7 @@ class FeatureTable:
     labels: NDArray[Any] | None
     side: str = "item"
     by_position: bool = False  # the table named no ids, so row k is id k
+    label_name: Any = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -78,6 +79,7 @@ def prepare_features(table: Any, id_name: Any, side: str, label_col: Any = None)
         labels=None if label is None else frame[label].to_numpy(dtype=object, na_value=None)[rows],
         side=side,
         by_position=id_column is None and _is_default(given.index),
+        label_name=label,
     )
 
 
