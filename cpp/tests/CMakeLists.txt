@@ -16,13 +16,15 @@ file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.c
 list(TRANSFORM suites REPLACE "_test\\.cpp$" "")
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND fuserec-tests --source-file=*${suite}_test.cpp)
+  # On a busy machine, threads that spin while they wait make these small problems many times slower.
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
 
 # The runs above take the widest level that the CPU has.
 list(POP_BACK fuserec_levels)
 foreach(level IN LISTS fuserec_levels)
   add_test(NAME level_${level} COMMAND fuserec-tests --source-file-exclude=*fuzz_test.cpp)
-  set_tests_properties(level_${level} PROPERTIES ENVIRONMENT FUSEREC_CPU_LEVEL=${level})
+  set_tests_properties(level_${level} PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;FUSEREC_CPU_LEVEL=${level}")
 endforeach()
 
 if(FUSEREC_BENCH)

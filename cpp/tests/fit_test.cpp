@@ -60,6 +60,19 @@ TEST_CASE("fusion pulls two users' means together by a quarter of its weight, un
   }
 }
 
+// Fusion is strong enough that no item can be fitted exactly, so the published objective has a minimum.
+TEST_CASE("the two solvers reach the same objective") {
+  const PreparedData data = planted(12, 4).data;
+  Options options;
+  options.n_factors = 0;
+  options.precision_prior = 0;
+  options.penalties = {20, 20, 0.5, 0.3, {}};
+  options.runtime.threads = 1;
+  const double fast = fit(data, options).summary().objective;
+  options.solver = Solver::admm;
+  CHECK(fit(data, options).summary().objective == doctest::Approx(fast).epsilon(1e-3));
+}
+
 TEST_CASE("the defaults find planted tastes, and say how sure they are") {
   const Sample sample = planted(100, 50);
   const Predictions predicted = fit(sample.data).predict(sample.held_out, {true, true, true, {}});

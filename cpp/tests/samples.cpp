@@ -115,6 +115,16 @@ std::vector<double> use_everything(const Model& model, const Runtime& runtime) {
   keep(model.item_coefficients().values);
   keep(model.user_precision(0).value);
   keep(model.item_graph().partial_correlation);
+  keep(model.own_precisions().difference);
+  keep(model.context_effects(runtime).std);
+  for (const Role role : {Role::user, Role::item}) {
+    keep(model.tastes(role, runtime).own.values);
+    // NaN has a meaning in these two, and would equal nothing.
+    for (Matrix table : {model.features(role), model.feature_effects(role, runtime)}) {
+      std::replace_if(table.values.begin(), table.values.end(), [](double x) { return std::isnan(x); }, 0);
+      keep(table.values);
+    }
+  }
   return all;
 }
 
