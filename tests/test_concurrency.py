@@ -32,7 +32,7 @@ ITEMS = pd.DataFrame({"item": range(150), "x": np.sin(np.arange(150)), "kind": l
 MODELS = {
     "default": {},
     "time and context": {"time_col": "when", "context_cols": ["place"]},
-    "g-TLP": {"n_factors": 0, "penalty": "tlp", "user_fusion": 0.02, "item_fusion": 0.1, "sparsity": 0.01},
+    "g-TLP": {"n_factors": 0, "penalty": "tlp", "user_fusion": 0.05, "item_fusion": 0.2, "sparsity": 0.01, "tau": 0.3},
 }
 
 
@@ -154,7 +154,8 @@ attempt(table(rows[:50], rows[:50]), np.ones((50, 5000)))
 attempt(table(np.arange(600_000) % 10, np.arange(600_000)), np.random.default_rng(0).normal(size=(10, 1900)))
 # 100,000 ratings of one user are 5e9 pairs, which 32 bits cannot count.
 one_user = table(np.zeros(100_000, int), rows[:100_000])
-print(FusedRecommender(0, effort="normal", user_fusion=1, item_fusion=1, sparsity=1e9, precision_fusion=1e9).fit(one_user).summary_.n_correlated_items)
+weights = dict.fromkeys(weights, 1e9)
+print(FusedRecommender(0, **weights).fit(one_user).summary_.n_correlated_items)
 """,
         megabytes=400,
     ).splitlines()
