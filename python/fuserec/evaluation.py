@@ -53,8 +53,10 @@ def evaluate(
     """
     seed = read_settings(estimator.get_params(deep=False)).options.seed
     frame, columns = rated_rows(ratings, Columns.of(estimator.get_params(deep=False)))
-    if liked is None:
-        liked = liked_threshold(to_numbers(frame[columns.rating], "the rating column"))
+    values = to_numbers(frame[columns.rating], "the rating column")
+    liked = liked_threshold(values) if liked is None else liked
+    if not -np.inf < liked <= values.max():
+        raise ValueError(f"liked must be a number up to the highest rating, {values.max():g}, not {liked:g}")
     if test is None:
         splits = {"random": split_per_user(frame, test_size, random_state=seed, columns=columns)}
     else:

@@ -55,6 +55,14 @@ def test_no_output_replaces_an_input(run, files, saved, tmp_path):
     assert saved.read_bytes() == before
 
 
+def test_features_must_name_their_ids(run, films, files, tmp_path):
+    assert (
+        "found no item ids" in run("evaluate", files / "ratings.csv", "--items", files / "users.csv").error()
+    )
+    with pytest.raises(ValueError, match="are they the items'"):
+        FusedRecommender().fit(films.ratings, user_features=films.items)
+
+
 def test_an_unforeseen_error_is_one_line_too(run, files, monkeypatch):
     monkeypatch.setattr(FusedRecommender, "fit", lambda *_, **__: 1 / 0)
     assert "ZeroDivisionError" in run("evaluate", files / "ratings.csv").error()

@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 
@@ -32,6 +33,11 @@ def test_predict_takes_newcomers_and_names_unknown_ids(run, saved, fitted, tmp_p
     assert table["user"].tolist() == ["new", "'=1+1", "1", "1"]
     assert table["item_known"].tolist() == [True, True, False, False]
     assert "1 of 3 users ('=1+1')" in result.err and "1 of 3 items ('901')" in result.err
+
+
+def test_pairs_may_come_from_standard_input(run, saved, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"3,4\n")))
+    assert run("predict", saved, "-").out.splitlines()[1].startswith("3,4,")
 
 
 def test_fit_says_what_it_left_out(run, films, tmp_path):

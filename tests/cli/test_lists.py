@@ -19,6 +19,11 @@ def test_recommend_keeps_to_candidates_less_exclusions(run, saved, tmp_path):
     assert sorted(result.table()["item"]) == [3, 4] and result.err == ""
 
 
+def test_an_empty_history_changes_nothing(run, saved, tmp_path):
+    (tmp_path / "today").write_text("user,item,rating\n")
+    assert run("recommend", saved, "--history", tmp_path / "today") == run("recommend", saved)
+
+
 def test_candidates_may_be_pairs(run, saved, tmp_path):
     (tmp_path / "pairs").write_text("userId,movieId\n1,5\n2,6\n")
     table = run("recommend", saved, "--include-seen", "--candidates", tmp_path / "pairs").table()

@@ -67,6 +67,12 @@ def test_liked_is_the_top_quarter_of_any_scale(scale, liked, factor, shift):
     assert liked_threshold(np.array(scale) * factor + shift) == liked * factor + shift
 
 
+@pytest.mark.parametrize("liked", [6, np.nan])
+def test_a_threshold_that_no_rating_reaches_is_refused(liked):
+    with pytest.raises(ValueError, match="highest rating, 5,"):
+        evaluate(FusedRecommender(), RATINGS, liked=liked)
+
+
 def test_an_outlier_does_not_stretch_a_continuous_scale():
     assert liked_threshold(np.append(np.linspace(-10, 10, 2001), 1e6)) == pytest.approx(5, abs=0.15)
 

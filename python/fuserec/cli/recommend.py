@@ -4,6 +4,8 @@ import argparse
 from typing import Any
 
 from fuserec.cli import serving
+from fuserec.cli.inputs import read_by_id
+from fuserec.cli.messages import say
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output, positive
 
@@ -44,19 +46,13 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     check_output(args.output, args.model, args.history, args.users, args.items, args.exclude, args.candidates)
 
-    from fuserec.files import read_features, read_table, write_table
+    from fuserec.files import read_table, write_table
     from fuserec.tables.features import find_id_column
 
     model = serving.load_model(args)
     columns = model.fitted_.codebook.columns
     newcomers = serving.read_newcomers(args, model)
-    candidates = None
-    if args.candidates is not None:
-        candidates = read_features(args.candidates, columns)
-        name = find_id_column(candidates.columns, columns.item, "item")
-        if name is None:
-            raise ValueError(f"{args.candidates}: found no column of item ids: call it 'item'")
-        candidates = candidates.rename(columns={name: "item"})
+    candidates = read_by_id(args.candidates, "item", columns)
     lists = model.recommend(
         args.user,
         n=args.n,
@@ -71,5 +67,8 @@ def run(args: argparse.Namespace) -> None:
     if args.user is not None:
         serving.say_unknown(codebook.users, args.user, "Each gets the list of a typical new user.")
     if candidates is not None:
-        serving.say_unknown(codebook.items, candidates["item"], "Each counts as a typical new item.")
+        ids = candidates[find_id_column(candidates.columns, columns.item, "item")]
+        serving.say_unknown(codebook.items, ids, "Each counts as a typical new item.")
+    if lists.empty:
+        say("No items are left to recommend.")
     write_table(lists, args.output)

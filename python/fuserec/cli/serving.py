@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any
 
+from fuserec.cli.inputs import read_by_id
 from fuserec.cli.messages import counted, say
 
 if TYPE_CHECKING:
@@ -59,13 +60,13 @@ def load_model(args: argparse.Namespace) -> FusedRecommender:
 
 def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[str, Any]:
     """`history`, `user_features` and `item_features`, as keywords for the model."""
-    from fuserec.files import read_features, read_ratings
+    from fuserec.files import read_ratings
 
     columns = model.fitted_.codebook.columns
     return {
-        "history": None if args.history is None else read_ratings(args.history, columns),
-        "user_features": None if args.users is None else read_features(args.users, columns),
-        "item_features": None if args.items is None else read_features(args.items, columns),
+        "history": None if args.history is None else read_ratings(args.history, columns, may_be_empty=True),
+        "user_features": read_by_id(args.users, "user", columns),
+        "item_features": read_by_id(args.items, "item", columns),
     }
 
 

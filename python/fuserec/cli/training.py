@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fuserec.cli.inputs import read_by_id
 from fuserec.cli.messages import counted, say
 from fuserec.cli.options import given_options
 
@@ -54,7 +55,7 @@ def build_estimator(args: argparse.Namespace) -> FusedRecommender:
 
 def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The ratings, and the features as keywords for `fit`. A MovieLens release brings its own features."""
-    from fuserec.files import read_features, read_ratings
+    from fuserec.files import read_ratings
     from fuserec.files.containers import is_release
     from fuserec.files.movielens import read_release
     from fuserec.tables import Columns
@@ -66,8 +67,8 @@ def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
         read_release(path) if is_release(path) else (read_ratings(path, columns), None, None)
     )
     columns = resolve_columns(ratings, columns)
-    users = users if args.users is None else read_features(args.users, columns)
-    items = items if args.items is None else read_features(args.items, columns)
+    users = users if args.users is None else read_by_id(args.users, "user", columns)
+    items = items if args.items is None else read_by_id(args.items, "item", columns)
     say(f"Read {counted(len(ratings), 'row')} from {args.ratings}.")
     if columns.time is None:
         unused = [name for name in ratings.columns if name not in columns.context]

@@ -2,9 +2,11 @@
 
 import gzip
 import io
+import sys
 import zipfile
 import zlib
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -30,11 +32,10 @@ def is_release(path: Path) -> bool:
 
 def open_table(path: Path, layout: Layout) -> tuple[pd.DataFrame, str | None]:
     """The file's table, and its separator ("" for a sheet) if its cells are still text, else None."""
-    _refuse_too_large(path.stat().st_size)
-    data = path.read_bytes()
+    data = _contents(path)
     try:
         if data.startswith(b"\x1f\x8b"):
-            data = _gunzip(data)
+            data = _drained(gzip.GzipFile(fileobj=io.BytesIO(data)))
         if data.startswith(_ZIP):
             archive = zipfile.ZipFile(io.BytesIO(data))
             _refuse_too_large(sum(member.file_size for member in archive.infolist()))
@@ -86,13 +87,21 @@ def _members(archive: zipfile.ZipFile) -> list[str]:
     return [name for name in archive.namelist() if not (name.endswith("/") or name.startswith("__MACOSX/"))]
 
 
-def _gunzip(data: bytes) -> bytes:
-    unpacked = io.BytesIO()
-    with gzip.open(io.BytesIO(data)) as packed:
-        while block := packed.read(1 << 24):
-            _refuse_too_large(unpacked.tell() + len(block))
-            unpacked.write(block)
-    return unpacked.getvalue()
+def _contents(path: Path) -> bytes:
+    """The bytes of a file, of a pipe or, for `-`, of standard input."""
+    if path == Path("-"):
+        return _drained(sys.stdin.buffer)
+    _refuse_too_large(path.stat().st_size)
+    with path.open("rb") as file:
+        return file.read() if path.is_file() else _drained(file)
+
+
+def _drained(stream: Any) -> bytes:
+    contents = io.BytesIO()
+    while block := stream.read(1 << 24):
+        _refuse_too_large(contents.tell() + len(block))
+        contents.write(block)
+    return contents.getvalue()
 
 
 def _refuse_too_large(size: int) -> None:

@@ -23,7 +23,9 @@ from fuserec.tables.features import find_id_column
 from fuserec.tables.frames import first_row
 
 
-def read_ratings(path: str | os.PathLike[str], columns: Columns | None = None) -> pd.DataFrame:
+def read_ratings(
+    path: str | os.PathLike[str], columns: Columns | None = None, *, may_be_empty: bool = False
+) -> pd.DataFrame:
     """Reads ratings from a file, or from a MovieLens folder or zip. `columns` gives unusual names.
 
     A file without a header has the columns user, item, rating and, perhaps, timestamp.
@@ -33,7 +35,7 @@ def read_ratings(path: str | os.PathLike[str], columns: Columns | None = None) -
         return read_release(path).ratings
     with _naming(path):
         frame, ids = _read(path, layout)
-        if len(frame) == 0:
+        if len(frame) == 0 and not may_be_empty:
             raise ValueError("the file has a header, but no ratings")
         rating = find_column(frame.columns, *layout.names_for("rating"))
         if rating is not None:

@@ -59,6 +59,8 @@ def prepare_features(table: Any, id_name: Any, side: str, label_col: Any = None)
         table = table.toarray()
     frame = with_named_index(given := as_frame(table))
     id_column = find_id_column(frame.columns, id_name, side)
+    if id_column is None and _is_default(given.index):
+        _refuse_other_side(frame.columns, side)
     if id_column is None:
         frame, ids = given, given.index.to_series(index=pd.RangeIndex(len(given)))
     else:
@@ -89,6 +91,14 @@ def find_id_column(present: Any, id_name: Any, side: str) -> Any:
     usual = USUAL_NAMES[side]
     explicit = [name for name in usual if name == side or name.endswith("id")]
     return find_column(present, named, *explicit, "id", *usual)
+
+
+def _refuse_other_side(present: Any, side: str) -> None:
+    """Rows of the wrong table would pass for ids counted from 0."""
+    other = "item" if side == "user" else "user"
+    name = find_column(present, other, *(name for name in USUAL_NAMES[other] if name.endswith("id")))
+    if name is not None:
+        raise ValueError(f"the {side} features have no {side} ids, but {name!r}: are they the {other}s'?")
 
 
 def _is_default(index: pd.Index) -> bool:
