@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from fuserec import model_selection as model_selection
     from fuserec import plot as plot
     from fuserec import report as report
+    from fuserec import reproduce as reproduce
     from fuserec._core import ModelFileError as ModelFileError
     from fuserec._core import build_info as build_info
+    from fuserec.correlations import item_correlations as item_correlations
     from fuserec.estimator import FusedRecommender as FusedRecommender
     from fuserec.export import export_arrays as export_arrays
     from fuserec.files import read_features as read_features
@@ -28,6 +30,7 @@ _MODULES = (
     "evaluation",
     "metrics",
     "model_selection",
+    "reproduce",
     "plot",
     "report",
 )
@@ -36,6 +39,7 @@ _HOMES = {
     "ModelFileError": "_core",
     "build_info": "_core",
     "export_arrays": "export",
+    "item_correlations": "correlations",
     "load": "persistence",
     "read_features": "files",
     "read_ratings": "files",

@@ -26,6 +26,7 @@ COMMANDS = (
     "effects",
     "graph",
     "report",
+    "reproduce",
 )
 
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell reports SIGINT and SIGPIPE
