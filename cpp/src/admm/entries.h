@@ -1,5 +1,4 @@
-// Every entry of the precision matrices that the published algorithm gives variables: there is no working
-// set.
+// The published algorithm has no working set: every entry of the precision matrices gets variables.
 #pragma once
 
 #include <vector>
@@ -8,8 +7,7 @@
 
 namespace fuserec {
 
-// All pairs of items that may correlate and that somebody rated together, sorted, each with a shared value of
-// 0.
+// All pairs of items that may correlate and that somebody rated together, sorted, with shared values of 0.
 std::vector<PrecisionMatrices::Entry> co_rated_entries(const Problem& problem);
 
 // The same matrices, listing exactly these entries.

@@ -24,8 +24,7 @@ struct EntryProblem {
 
 class EntryAma {
  public:
-  // Continues from `multiplier` and its `force` until the steps of z, squared, are below `precision` per
-  // value.
+  // Continues from `multiplier` and its `force` until each value's squared step is below `precision`.
   void solve(const EntryProblem& entry, const double* a, double precision, double* multiplier, double* force,
              double* z);
 

@@ -1,5 +1,4 @@
-// The published algorithm stores a number per pair of users and per pair of items, so it refuses large
-// problems.
+// The published algorithm stores numbers for all pairs of users and of items, so it has its own limits.
 #pragma once
 
 #include <vector>

@@ -98,8 +98,7 @@ Summary solve_admm(const Problem& problem, const Weights& weights, const Stoppin
   while (summary.status == Status::max_iterations && summary.n_iter < stopping.max_iter) {
     execution.enter("mean", ++summary.n_iter);
     mean.anchor_at(best.state);
-    // The first run goes further, or the precision would take a poor mean's errors for variance, and keep
-    // them.
+    // The first run goes further, or the precision would take a poor mean's errors for variance.
     run(mean, summary.n_iter == 1 ? kFirstReduction : kReduction);
     take_if_lower({mean.fused_coefficients(), best.state.precision});
     if (precision) {

@@ -5,8 +5,7 @@
 
 namespace fuserec {
 
-// c of the thesis's (3.11): each DC step pays c times its squared length. It is the value that the author
-// used.
+// c of the thesis's (3.11): each DC step pays c times its squared length. The author used this value.
 inline constexpr double kProximal = 0.02;
 
 // ADMM's rho, as a multiple of the loss's curvature. Residual balancing moves it: up while the constraints

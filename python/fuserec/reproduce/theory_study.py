@@ -1,7 +1,7 @@
 """A Monte Carlo check of the thesis's theorems 3.4.1 and 3.4.2, and of their corollaries 3.4.3 and 3.4.4.
 
 Twenty users in two groups rate all m items, which have one normal feature. A group's intercept and slope are
-2 from the other's. A user's errors have variance 1, and correlate by 0.7^|j - l|. Only the errors are redrawn.
+2 from the other's. A user's errors have variance 1, and correlate by 0.7^|j - l|. Only errors are redrawn.
 Both fits are TLP: one is given the true precision matrix, and the other the identity.
 
 With Z the design of the true groups, the theorems give the coefficients' covariance as
