@@ -51,7 +51,7 @@ def _even_grid(text: str, separator: str, width: int) -> pd.DataFrame | None:
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(text.encode()),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
             arrow_csv.ParseOptions(
                 delimiter=separator, newlines_in_values='"' in text, ignore_empty_lines=False
             ),

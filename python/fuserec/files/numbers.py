@@ -47,7 +47,9 @@ def _cast(column: pd.Series) -> pd.Series | None:
     with suppress(pa.ArrowInvalid):
         pc.cast(cells[:1000], pa.int64())  # a cast that fails still goes through all its cells
         integers = pc.cast(cells, pa.int64())
-        if pc.all(pc.equal(pc.cast(integers, pa.large_string()), cells)).as_py():
+        # The cast also takes 007 and 0x1F, so what starts with a zero must be just that.
+        zeros = cells.filter(pc.or_(pc.starts_with(cells, "0"), pc.starts_with(cells, "-0")))
+        if pc.all(pc.equal(zeros, "0"), min_count=0).as_py():
             return _series(integers, column)
     encoded = pc.dictionary_encode(
         pa.chunked_array(cells if hasattr(cells, "chunks") else [cells]).combine_chunks()
