@@ -17,8 +17,9 @@
 
 namespace fuserec {
 
-struct ExposureIndex;
-struct RatingIndex;
+class Catalog;
+class Exposure;
+struct RoughModel;
 
 struct ModelState {
   std::shared_ptr<const Dataset> data;
@@ -43,8 +44,9 @@ struct ModelState {
   void index();
 
   // Derived when the first list is asked for.
-  Lazy<RatingIndex> rating_index;
-  Lazy<ExposureIndex> exposure_index;
+  Lazy<RoughModel> rough_model;
+  Lazy<Exposure> exposure;
+  Lazy<Catalog> catalogs[2];  // Of all items as they are: to rank by rating, and by the blend.
 
   // Only for warm starts on the same data; a loaded model has neither.
   std::shared_ptr<const Pilot> pilot;

@@ -1,82 +1,15 @@
-// The vectors of a set of items, laid out for products with blocks of users.
+// A set of items, with their vectors laid out for products with blocks of users.
 #pragma once
 
-#include <cmath>
+#include <optional>
 #include <vector>
 
-#include "factors/panel.h"
 #include "recommend/exposure.h"
 #include "recommend/rough_link.h"
 #include "recommend/score_vectors.h"
+#include "recommend/tiles.h"
 
 namespace fuserec {
-
-// A vector per item, transposed, in tiles of items that stay in the cache while users pass.
-class Tiles {
- public:
-  static constexpr Index kItems = 12 * kLine;
-
-  Tiles() = default;
-  // write(position, out) gives an item's vector.
-  Tiles(Index n_items, Index width, Execution& execution, const std::function<void(Index, float*)>& write);
-
-  Index width() const { return count(largest_); }
-
-  // Row r of `out`, which has kItems columns, becomes row r of `users` times the tile's items.
-  void multiply(const Panel& users, Index n_users, Index tile, Panel& out) const;
-
-  // A bound on the rounding error of this user's products. Not finite if they may overflow.
-  float rounding(const float* user) const;
-
- private:
-  std::vector<Panel> tiles_;
-  std::vector<float> largest_;  // Per coordinate, in absolute value.
-};
-
-// Rising indices. Negative ones are unknown items.
-class ItemSet {
- public:
-  explicit ItemSet(Index n_items) : size_(n_items) {}  // All.
-  explicit ItemSet(std::vector<Index> items);
-
-  Index size() const { return size_; }
-  Index operator[](Index position) const { return items_.empty() ? position : items_[position]; }
-  Index find(Index item) const;  // The position, or -1.
-
- private:
-  std::vector<Index> items_;
-  Index size_;
-};
-
-// What ranking by rating needs.
-struct Catalog {
-  Catalog(const ModelState& model, const ScoreVectors& vectors, const Predictor& predictor, ItemSet item_set,
-          const Index* context, Execution& execution);
-
-  ItemSet items;
-  Tiles latent;
-  Tiles linear;
-  std::vector<float> link_gain;  // Per position: sd of the noise / omega_jj.
-};
-
-Tiles exposure_tiles(const Exposure& exposure, const Predictor& predictor, const ItemSet& items,
-                     Execution& execution);
-
-// A model keeps these two from its first list on, for the calls that ask about its own items as they are.
-struct RatingIndex {
-  RatingIndex(const ModelState& model, Execution& execution);
-
-  ScoreVectors vectors;
-  RoughLink link;
-  std::optional<Catalog> catalog;
-};
-
-struct ExposureIndex {
-  ExposureIndex(const ModelState& model, const Predictor& predictor, Execution& execution);
-
-  Exposure exposure;
-  Tiles tiles;
-};
 
 // The index under which a Predictor knows a user or an item of a request.
 inline Index user_row(const Predictor& predictor, Index user) {
@@ -85,5 +18,44 @@ inline Index user_row(const Predictor& predictor, Index user) {
 inline Index item_row(const Predictor& predictor, Index item) {
   return item < 0 ? predictor.n_items() : item;
 }
+
+// What rough scores need of a model, whatever the items.
+struct RoughModel {
+  RoughModel(const ModelState& model, const Predictor& predictor);
+
+  ScoreVectors vectors;
+  RoughLink link;
+};
+
+// With an exposure, the items come by falling length of their vectors in it. Those that few have chosen then
+// come last, and most lists can do without scoring them.
+class Catalog {
+ public:
+  // Without `chosen`, all items. Negative ones are unknown.
+  Catalog(const ModelState& model, const Predictor& predictor, const Exposure* exposure,
+          const std::optional<std::vector<Index>>& chosen, const Index* context, Execution& execution);
+
+  Index size() const { return count(items_); }
+  Index operator[](Index position) const { return items_[position]; }
+  // The position, or -1.
+  Index find(Index item) const {
+    if (!has_all_) return find_chosen(item);
+    return item >= 0 ? position_[item] : -1;
+  }
+
+  const RoughModel& rough;
+  Tiles latent, linear, chance;
+  std::vector<float> longest;    // Per tile: the length of its first vector in `chance`.
+  std::vector<float> link_gain;  // Per position: sd of the noise / omega_jj.
+
+ private:
+  void arrange(const Predictor& predictor, const Exposure* exposure);
+  Index find_chosen(Index item) const;
+
+  bool has_all_;
+  std::vector<Index> rising_;    // The items,
+  std::vector<Index> position_;  // and where each is in the next.
+  std::vector<Index> items_;
+};
 
 }  // namespace fuserec

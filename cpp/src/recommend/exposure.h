@@ -20,8 +20,10 @@ class Exposure {
   Exposure(const Dataset& data, Execution& execution);
 
   // S = user's vector . item's vector. A user's is as wide as a row of a Panel, and as aligned.
-  Index width() const { return count(shrinkage_); }
+  Index width() const { return count(gain_); }
   const float* item_vector(Index item) const { return items_.row(std::min(item, items_.rows() - 1)); }
+
+  float length(Index item) const { return length_[std::min(item, items_.rows() - 1)]; }
 
   // `seen` rises. Returns the user's floor.
   float user_vector(const std::vector<Index>& seen, float* out) const;
@@ -33,7 +35,8 @@ class Exposure {
  private:
   Panel items_;  // The last row is of zeros, for new items.
   std::vector<float> item_weight_;
-  std::vector<float> shrinkage_;
+  std::vector<float> length_;
+  std::vector<float> gain_;          // Per direction.
   std::vector<float> average_item_;  // The mean, over all ratings, of what one adds to its user's vector.
   Index n_rated_items_;
   double weight_;

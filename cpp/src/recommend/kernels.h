@@ -8,6 +8,9 @@ namespace fuserec {
 
 inline constexpr float kRoughLogError = 1e-3f;
 
+// scores += terms
+FUSEREC_KERNEL(void, add_plain, (const float* terms, Index n, float* scores));
+
 // scores += link(latent)
 FUSEREC_KERNEL(void, add_link, (const RoughLink& link, const float* latent, Index n, float* scores));
 
@@ -16,5 +19,8 @@ FUSEREC_KERNEL(void, add_log, (const float* chance, float floor, float weight, I
 
 // maxima[g] = the largest of scores[g], scores[g + n_groups], ..., for n_groups <= n.
 FUSEREC_KERNEL(void, group_maxima, (const float* scores, Index n, Index n_groups, float* maxima));
+
+// The n-th largest of a few values, in whole lines. It compares all pairs, and has no branch to guess.
+FUSEREC_KERNEL(float, nth_largest, (const float* values, Index size, Index n));
 
 }  // namespace fuserec

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "factors/panel.h"
+
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
 
@@ -18,6 +20,11 @@ void add_broken_line(const RoughLink link, const float* latent, Index n, float* 
 }
 
 }  // namespace
+
+void add_plain(const float* terms, Index n, float* scores) {
+#pragma omp simd
+  for (Index j = 0; j < n; ++j) scores[j] += terms[j];
+}
 
 void add_link(const RoughLink& link, const float* latent, Index n, float* scores) {
   (link.straight ? add_broken_line<0> : add_broken_line<RoughLink::kMostKnots>)(link, latent, n, scores);
@@ -43,6 +50,21 @@ void group_maxima(const float* scores, Index n, Index n_groups, float* maxima) {
 #pragma omp simd
     for (Index g = 0; g < length; ++g) maxima[g] = larger(scores[first + g], maxima[g]);
   }
+}
+
+float nth_largest(const float* values, Index size, Index n) {
+  constexpr float kNone = -std::numeric_limits<float>::infinity();
+  float nth = kNone;
+  for (const float* line = values; line < values + size; line += kLine) {
+    Index no_smaller[kLine] = {};
+    for (Index k = 0; k < size; ++k) {
+#pragma omp simd
+      for (Index j = 0; j < kLine; ++j) no_smaller[j] += values[k] >= line[j];
+    }
+#pragma omp simd reduction(max : nth)
+    for (Index j = 0; j < kLine; ++j) nth = larger(no_smaller[j] >= n ? line[j] : kNone, nth);
+  }
+  return nth;
 }
 
 }  // namespace fuserec::FUSEREC_LEVEL

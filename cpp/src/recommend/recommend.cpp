@@ -5,6 +5,7 @@
 namespace fuserec {
 namespace {
 
+constexpr Index kUsersPerBlock = 32;
 constexpr Offset kMostRows = std::numeric_limits<Index>::max();
 
 // Where each user's rows begin, if all get as many as they might. The last entry is the total.
@@ -15,7 +16,7 @@ std::vector<Offset> first_rows(const Request& request, const std::vector<Index>&
     require(user < request.predictor.n_users(), "user index ", user, " is out of range");
     own.clear();
     if (request.own_candidates) request.own_candidates->append(user, own);
-    const Index n_candidates = request.catalog ? request.catalog->items.size() : count(own);
+    const Index n_candidates = request.catalog ? request.catalog->size() : count(own);
     first.push_back(first.back() + std::min(request.options.n, n_candidates));
   }
   require(first.back() <= kMostRows, "the lists would have ", first.back(), " rows, and the limit is ",
@@ -55,9 +56,9 @@ Recommendations Model::recommend(const std::vector<Index>& users, const Recommen
   Recommendations lists;
   for_columns(lists, [&](auto& column) { column.resize(first.back()); });
   PerThread<std::optional<Ranker>> rankers(execution);
-  execution.for_chunks(count(users), Ranker::kBlock, [&](Offset begin, Offset end, int thread) {
+  execution.for_chunks(count(users), kUsersPerBlock, [&](Offset begin, Offset end, int thread) {
     std::optional<Ranker>& ranker = rankers[thread];
-    if (!ranker) ranker.emplace(request, std::min(Ranker::kBlock, count(users)));
+    if (!ranker) ranker.emplace(request, std::min(kUsersPerBlock, count(users)));
     ranker->load(&users[begin], Index(end - begin));
     for (Offset k = begin; k < end; ++k) {
       Offset row = first[k];

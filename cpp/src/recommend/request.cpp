@@ -11,6 +11,22 @@ const Pairs& checked(const Pairs& pairs, const Predictor& predictor) {
   return pairs;
 }
 
+void find_seen(const Dataset& data, const Extension& extension, Index user, std::vector<Index>& seen) {
+  seen.clear();
+  if (user < data.users.size) {
+    const auto first = data.ratings.item.begin() + data.users.ratings.start[user];
+    seen.assign(first, first + data.users.ratings.size(user));
+  }
+  const Index k = extension.find_history(user);
+  if (k < 0 && data.n_blocks() == count(data.users.rated)) return;
+  if (k >= 0) {
+    const auto items = extension.history.item.begin();
+    seen.insert(seen.end(), items + extension.history_start[k], items + extension.history_start[k + 1]);
+  }
+  std::sort(seen.begin(), seen.end());
+  seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
+}
+
 }  // namespace
 
 ItemsByUser::ItemsByUser(const Pairs& pairs) {
@@ -48,26 +64,27 @@ Request::Request(const ModelState& state, const Predictor& with, const Recommend
       excluded(checked(given.exclude, with)) {
   require(options.n >= 0, "n must be at least 0, not ", options.n);
   require(!options.candidates || !options.candidate_pairs, "give candidates or candidate_pairs, not both");
-  if (options.rank_by == RankBy::blend) {
-    const ExposureIndex& kept = model.exposure_index.get(model, predictor, execution);
-    exposure = &kept.exposure;
-    chances = &kept.tiles;
-  }
+  if (options.rank_by == RankBy::blend) exposure = &model.exposure.get(*model.data, execution);
   if (options.candidate_pairs) {
     own_candidates.emplace(checked(*options.candidate_pairs, predictor));
-    return;
+  } else if (options.candidates || context() || changes_items()) {
+    catalog = &own_catalog_.emplace(model, predictor, exposure, options.candidates, context(), execution);
+  } else {
+    catalog = &model.catalogs[exposure != nullptr].get(model, predictor, exposure, std::nullopt, nullptr,
+                                                       execution);
   }
-  index = &model.rating_index.get(model, execution);
-  catalog = &*index->catalog;
-  if (!options.candidates && !context() && !changes_items()) return;
+}
 
-  ItemSet items = options.candidates ? ItemSet(*options.candidates) : ItemSet(predictor.n_items());
-  const Index last = items.size() > 0 ? items[items.size() - 1] : -1;
-  require(last < predictor.n_items(), "candidate index ", last, " is out of range");
-  if (exposure && (options.candidates || items.size() != model.data->items.size)) {
-    chances = &(own_chances_ = exposure_tiles(*exposure, predictor, items, execution));
-  }
-  catalog = &own_catalog_.emplace(model, index->vectors, predictor, std::move(items), context(), execution);
+void Request::describe(Index user, Asker& asker) const {
+  const Index row = user_row(predictor, user);
+  asker.user = user;
+  predictor.view(row, !std::isnan(options.occasion.time), asker.view);
+  find_seen(*model.data, predictor.extension(), row, asker.seen);
+  asker.excluded.clear();
+  excluded.append(user, asker.excluded);
+  if (!exposure) return;
+  if (asker.chance.rows() == 0) asker.chance = Panel(1, exposure->width());
+  asker.floor = exposure->user_vector(asker.seen, asker.chance.row(0));
 }
 
 // History moves only the items that had no ratings.

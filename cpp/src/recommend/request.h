@@ -21,12 +21,23 @@ class ItemsByUser {
 // The context of an occasion as a Predictor takes it: empty if no level is known.
 std::vector<Index> known_levels(const ModelState& model, const Occasion& occasion);
 
+// A user who is to get a list. Items rise.
+struct Asker {
+  Index user = -1;  // As in the request.
+  UserView view;
+  std::vector<Index> seen;
+  std::vector<Index> excluded;
+  Panel chance;     // One row, for a blend: their vector in the Exposure,
+  float floor = 0;  // and their floor.
+};
+
 struct Request {
   Request(const ModelState& state, const Predictor& with, const RecommendOptions& given,
           Execution& execution);
   Request(const Request&) = delete;
 
   const Index* context() const { return levels.empty() ? nullptr : levels.data(); }
+  void describe(Index user, Asker& asker) const;
 
   const ModelState& model;
   const Predictor& predictor;
@@ -35,16 +46,13 @@ struct Request {
   const ItemsByUser excluded;
   std::optional<ItemsByUser> own_candidates;
 
-  const RatingIndex* index = nullptr;  // Null, like the catalog, if users have their own candidates.
-  const Catalog* catalog = nullptr;
   const Exposure* exposure = nullptr;  // Null when ranking by rating.
-  const Tiles* chances = nullptr;      // The catalog's items, as `exposure` sees them.
+  const Catalog* catalog = nullptr;    // Null if users have their own candidates.
 
  private:
   bool changes_items() const;
 
   std::optional<Catalog> own_catalog_;
-  Tiles own_chances_;
 };
 
 }  // namespace fuserec

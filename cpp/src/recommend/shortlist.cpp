@@ -11,37 +11,60 @@
 namespace fuserec {
 namespace {
 
-// The least rough score that may beat the n-th largest of these. It reorders them.
-float bar_for(std::vector<float>& values, Index n, float error) {
-  const float lowest = std::numeric_limits<float>::lowest();
-  if (count(values) < n) return lowest;
-  std::nth_element(values.begin(), values.begin() + (n - 1), values.end(), std::greater<>());
-  return std::max(values[n - 1] - 2 * error, lowest);
-}
+constexpr Index kFewValues = 128;
+constexpr float kLowest = std::numeric_limits<float>::lowest();
 
 }  // namespace
 
-const std::vector<Index>& Shortlist::select(const float* scores, Index size, Index n, float error) {
-  positions_.clear();
-  if (size == 0 || n == 0) return positions_;
-  const Offset wanted = std::max(Offset(4) * n, Offset(std::sqrt(size)));
-  const Index n_groups = std::min(size, whole_lines(Index(std::min<Offset>(wanted, size))));
-  maxima_.resize(n_groups);
-  group_maxima(scores, size, n_groups, maxima_.data());
-  float bar = bar_for(values_ = maxima_, n, error);
+// The least rough score that may beat the n-th largest of these.
+float Shortlist::bar_among(const std::vector<float>& values, Index n, float error) {
+  if (n == 0) return -kLeftOut;
+  if (count(values) < n) return kLowest;
+  sorted_ = values;
+  float nth;
+  if (count(values) <= kFewValues) {
+    sorted_.resize(whole_lines(count(values)), kLeftOut);
+    nth = nth_largest(sorted_.data(), count(sorted_), n);
+  } else {
+    std::nth_element(sorted_.begin(), sorted_.begin() + (n - 1), sorted_.end(), std::greater<>());
+    nth = sorted_[n - 1];
+  }
+  return std::max(nth - 2 * error, kLowest);
+}
 
-  values_.clear();
+float Shortlist::bar(const float* scores, Index size, Index n, float error) {
+  const Offset wanted = std::max(Offset(4) * n, Offset(std::sqrt(size)));
+  maxima_.resize(std::min(size, whole_lines(Index(std::min<Offset>(wanted, size)))));
+  if (size > 0) group_maxima(scores, size, count(maxima_), maxima_.data());
+  return bar_among(maxima_, n, error);
+}
+
+// The loops write every position and keep some, as a branch would be guessed wrong.
+const std::vector<Index>& Shortlist::select(const float* scores, Index size, Index n, float error) {
+  float least = bar(scores, size, n, error);
+  const Index n_groups = count(maxima_);
+  groups_.resize(n_groups + 1);
+  Index n_passed = 0, kept = 0;
   for (Index group = 0; group < n_groups; ++group) {
-    if (maxima_[group] < bar) continue;
-    for (Index position = group; position < size; position += n_groups) {
-      if (scores[position] < bar) continue;
-      positions_.push_back(position);
-      values_.push_back(scores[position]);
+    groups_[n_passed] = group;
+    n_passed += maxima_[group] >= least;
+  }
+  positions_.resize(n_passed > 0 ? Offset(n_passed) * (size / n_groups + 1) : 0);
+  for (Index first = 0; first < size; first += n_groups) {
+    for (Index g = 0; g < n_passed && first + groups_[g] < size; ++g) {
+      positions_[kept] = first + groups_[g];
+      kept += scores[first + groups_[g]] >= least;
     }
   }
-  bar = bar_for(values_, n, error);
-  const auto too_low = [&](Index position) { return scores[position] < bar; };
-  positions_.erase(std::remove_if(positions_.begin(), positions_.end(), too_low), positions_.end());
+  values_.resize(kept);
+  for (Index k = 0; k < kept; ++k) values_[k] = scores[positions_[k]];
+  least = bar_among(values_, n, error);
+  kept = 0;
+  for (Index k = 0; k < count(values_); ++k) {
+    positions_[kept] = positions_[k];
+    kept += values_[k] >= least;
+  }
+  positions_.resize(kept);
   return positions_;
 }
 

@@ -1,0 +1,159 @@
+#include "recommend/screen.h"
+
+#include "recommend/kernels.h"
+
+namespace fuserec {
+namespace {
+
+constexpr float kRounding =
+    64 * std::numeric_limits<float>::epsilon();  // Of a long sum, over its terms' size.
+constexpr Offset kHeadPerPick = 32;
+
+void copy_row(const Panel& from, Index row, Panel& to, Index to_row) {
+  std::copy_n(from.row(row), from.width(), to.row(to_row));
+}
+
+}  // namespace
+
+Screen::Screen(const Request& request, Index most_users)
+    : request_(request),
+      catalog_(*request.catalog),
+      vectors_{Panel(most_users, catalog_.latent.width()), Panel(most_users, catalog_.linear.width()),
+               Panel(most_users, catalog_.chance.width())},
+      by_reach_(vectors_),
+      rows_(most_users),
+      tile_(most_users, Tiles::kItems),
+      scores_(most_users, catalog_.linear.size() * Tiles::kItems) {}
+
+void Screen::score(const Asker* askers, Index n_users) {
+  const Index n_tiles = catalog_.linear.size();
+  const Offset wanted = request_.exposure ? 1 + kHeadPerPick * request_.options.n / Tiles::kItems : n_tiles;
+  const Index head = Index(std::min<Offset>(wanted, n_tiles));
+  order_.resize(n_users);
+  for (Index k = 0; k < n_users; ++k) {
+    prepare(order_[k] = k, askers[k]);
+    rows_[k].n_tiles = head;
+  }
+  for (Index tile = 0; tile < head; ++tile) add_tile(vectors_, n_users, tile);
+  if (head == n_tiles) return;
+
+  for (Index k = 0; k < n_users; ++k) rows_[k].n_tiles = tiles_in_reach(k);
+  std::sort(order_.begin(), order_.end(),
+            [&](Index a, Index b) { return rows_[a].n_tiles > rows_[b].n_tiles; });
+  for (Index r = 0; r < n_users; ++r) {
+    for (const auto part : {&Vectors::latent, &Vectors::linear, &Vectors::chance}) {
+      copy_row(vectors_.*part, order_[r], by_reach_.*part, r);
+    }
+  }
+  for (Index tile = head; tile < rows_[order_[0]].n_tiles; ++tile) {
+    while (rows_[order_[n_users - 1]].n_tiles <= tile) --n_users;
+    add_tile(by_reach_, n_users, tile);
+  }
+}
+
+const std::vector<Index>& Screen::shortlist(Index k) {
+  float* scores = scores_.row(k);
+  Row& row = rows_[k];
+  if (!std::isfinite(row.error)) {  // The rough scores say nothing, so all tie.
+    std::fill_n(scores, n_scored(k), row.error = 0);
+    for (Index t = row.first_left_out; t < count(row.touched); ++t) scores[row.touched[t]] = kLeftOut;
+  }
+  items_.clear();
+  for (const Index position : shortlist_.select(scores, n_scored(k), request_.options.n, row.error)) {
+    items_.push_back(catalog_[position]);
+  }
+  std::fill_n(scores, row.n_tiles * Tiles::kItems, 0.0f);
+  for (const Index position : row.touched) scores[position] = 0;
+  return items_;
+}
+
+// Writes the user's vectors, and the terms that concern single items.
+void Screen::prepare(Index k, const Asker& asker) {
+  const Predictor& predictor = request_.predictor;
+  float *latent = vectors_.latent.row(k), *linear = vectors_.linear.row(k), *scores = scores_.row(k);
+  if (predictor.factors()) predictor.factors()->user_vector(asker.view.user, request_.context(), latent);
+  catalog_.rough.vectors.user_linear(predictor, asker.view, request_.options.occasion.time, linear);
+  Row& row = rows_[k];
+  row.touched.clear();
+  const float correlation = add_correlation(k, asker);
+  row.first_left_out = count(row.touched);
+  for (const std::vector<Index>* left_out : {&asker.seen, &asker.excluded}) {
+    for (const Index item : *left_out) {
+      const Index position = catalog_.find(item);
+      if (position < 0) continue;
+      scores[position] = kLeftOut;
+      row.touched.push_back(position);
+    }
+  }
+
+  const RoughLink& link = catalog_.rough.link;
+  const float most_latent = catalog_.latent.bound(latent), most_linear = catalog_.linear.bound(linear);
+  row.ceiling = correlation + most_linear;
+  add_link(link, &most_latent, 1, &row.ceiling);
+  row.error = link.error + link.steepest * most_latent * catalog_.latent.rounding() +
+              most_linear * catalog_.linear.rounding() + kRounding * (std::abs(link.intercept) + correlation);
+  if (!request_.exposure) return;
+  copy_row(asker.chance, 0, vectors_.chance, k);
+  row.floor = asker.floor;
+  const float chance_error = catalog_.chance.bound(asker.chance.row(0)) * catalog_.chance.rounding();
+  row.error += float(request_.exposure->weight()) * (kRoughLogError + chance_error / row.floor);
+}
+
+// Returns the most by which it moved a score.
+float Screen::add_correlation(Index k, const Asker& asker) {
+  if (request_.model.fused.precision.entries.empty()) return 0;
+  const ItemLinks& all_links = request_.model.links;
+  const Block block = request_.predictor.block_for(asker.view, request_.context());
+  linked_.resize(block.size + 1);
+  Index n_linked = 0;
+  for (Index l = 0; l < block.size; ++l) {  // Without a branch, as few have links.
+    linked_[n_linked] = l;
+    n_linked += all_links.row(block.item[l]).size > 0;
+  }
+  const double gain = -block.shrinkage * user_noise_sd(request_.predictor, asker.view.user);
+  float *scores = scores_.row(k), largest = 0;
+  for (Index t = 0; t < n_linked; ++t) {
+    const ItemLinks::Row links = all_links.row(block.item[linked_[t]]);
+    const double pull = gain * block.residual[linked_[t]];
+    for (Index e = 0; e < links.size; ++e) {
+      const Index position = catalog_.find(links.item[e]);
+      if (position < 0) continue;
+      scores[position] += float(pull * links.value[e]) * catalog_.link_gain[position];
+      largest = std::max(largest, std::abs(scores[position]));
+      rows_[k].touched.push_back(position);
+    }
+  }
+  return largest;
+}
+
+void Screen::add_tile(const Vectors& vectors, Index n_users, Index tile) {
+  const Index n = std::min(Tiles::kItems, whole_lines(catalog_.size() - tile * Tiles::kItems));
+  const auto scores = [&](Index r) { return scores_.row(order_[r]) + tile * Tiles::kItems; };
+  catalog_.linear.multiply(vectors.linear, n_users, tile, tile_);
+  for (Index r = 0; r < n_users; ++r) add_plain(tile_.row(r), n, scores(r));
+  if (request_.predictor.factors()) {
+    catalog_.latent.multiply(vectors.latent, n_users, tile, tile_);
+    for (Index r = 0; r < n_users; ++r) add_link(catalog_.rough.link, tile_.row(r), n, scores(r));
+  }
+  if (!request_.exposure) return;
+  catalog_.chance.multiply(vectors.chance, n_users, tile, tile_);
+  const float weight = float(request_.exposure->weight());
+  for (Index r = 0; r < n_users; ++r) add_log(tile_.row(r), rows_[order_[r]].floor, weight, n, scores(r));
+}
+
+Index Screen::tiles_in_reach(Index k) {
+  const Row& row = rows_[k];
+  if (!std::isfinite(row.error)) return count(catalog_.longest);
+  const float bar = shortlist_.bar(scores_.row(k), n_scored(k), request_.options.n, row.error);
+  const double least_chance = std::exp((double(bar) - row.ceiling) / request_.exposure->weight()) - row.floor;
+  const float* vector = vectors_.chance.row(k);
+  const float length = (1 + kRounding) * std::sqrt(dot(vector, vector, catalog_.chance.width()));
+  const auto in_reach = [&](float longest) { return !(length * longest < least_chance); };
+  const std::vector<float>& longest = catalog_.longest;
+  return Index(std::partition_point(longest.begin() + row.n_tiles, longest.end(), in_reach) -
+               longest.begin());
+}
+
+Index Screen::n_scored(Index k) const { return std::min(catalog_.size(), rows_[k].n_tiles * Tiles::kItems); }
+
+}  // namespace fuserec
