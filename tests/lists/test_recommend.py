@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from fuserec import FusedRecommender
+from fuserec.metrics import recall_at_k
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 
@@ -177,3 +178,38 @@ def test_degenerate_data_gives_finite_lists_and_explanations(rows, n_factors):
 def test_bad_arguments_name_the_cause(case_of, name, arguments, message):
     with pytest.raises(ValueError, match=message):
         case_of(name).model.recommend(**arguments)
+
+
+@pytest.mark.parametrize("params", [{}, {"n_factors": 0, "user_fusion": 1e-3, "item_fusion": 1e-3}])
+@pytest.mark.parametrize("discrete", [True, False])
+def test_skipping_a_long_tail_loses_no_item(params, discrete):
+    rng = np.random.default_rng(2)
+    user, item = rng.integers(0, 150, 12_000), (4000 * rng.random(12_000) ** 3).astype(int)
+    value = rng.normal(0, 1, 4000)[item] + rng.normal(0, 0.7, 12_000)
+    rating = np.clip(np.round(value), -2, 2) if discrete else value
+    model = FusedRecommender(effort="quick", **params).fit(
+        pd.DataFrame({"user": user, "item": item, "rating": rating})
+    )
+    users = [*range(150), "stranger"]
+    full = model.recommend(users, 4000)
+    for n in (1, 10, 40):
+        assert_frame_equal(
+            model.recommend(users, n), full[full["rank"] <= n].reset_index(drop=True), check_exact=True
+        )
+
+
+def test_features_too_large_for_single_precision_are_ranked_exactly(case_of):
+    case = case_of("as given")
+    added = {"user_features": pd.DataFrame({"user": [900], "age": [1e45]})}
+    lists = case.model.recommend(900, 5, rank_by="rating", **added)
+    assert_array_equal(lists.prediction, brute_force(case, [900], case.items.item, 5, **added).prediction)
+
+
+def test_recall_on_movielens_reaches_the_target(data_folder):
+    ratings, users, items = (
+        pd.read_csv(data_folder / "ml-100k" / f"{part}.csv") for part in ("ratings", "users", "items")
+    )
+    train, test = ratings[ratings.split == "train"], ratings[ratings.split == "test"]
+    lists = FusedRecommender().fit(train, user_features=users, item_features=items).recommend()
+    assert recall_at_k(lists, test, 10) >= 0.225
+    assert lists.merge(test, on=["user", "item"]).rating.mean() > test.rating.mean() + 0.5
