@@ -23,6 +23,16 @@ def test_feature_effects_are_the_slopes_of_the_predictions(case_of, name, error,
     assert np.linalg.norm(found - expected) <= error * np.linalg.norm(expected)
 
 
+def test_nearly_equal_features_share_their_effect():
+    rng = np.random.default_rng(0)
+    size = rng.normal(size=60)
+    items = pd.DataFrame({"size": size, "twin": size + rng.normal(0, 1e-3, 60)})
+    model = FusedRecommender().fit(
+        size + rng.normal(0, 0.3, 60) + rng.normal(0, 0.3, (50, 60)), item_features=items
+    )
+    assert_allclose(model.feature_effects().mean(), 0.5, atol=0.1)
+
+
 def planted_contexts(seed):
     """Generous users rate on day 0 more often, and nobody changes their device."""
     rng = np.random.default_rng(seed)

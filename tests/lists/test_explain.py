@@ -25,7 +25,9 @@ def test_terms_speak_of_features_titles_context_and_time(case_of):
     assert f"user feature: age={case.users.age[0]}" in terms
     assert "context: place=out" in terms
     assert any(term.startswith("time") for term in terms)
-    taste = case_of("default").model.explain(0, "i001").term.str.extract(r'rated "Film (\w+)" (\d)').dropna()
+    taste = (
+        case_of("default").model.explain(0, "i001").term.str.extract(r'rated "Film (\w+)" as (\d)').dropna()
+    )
     own = case_of("default").ratings.query("user == 0").set_index("item").rating
     assert len(taste) >= 5
     assert own[taste[0]].tolist() == taste[1].astype(float).tolist()
@@ -39,7 +41,7 @@ def test_a_sequel_is_explained_by_the_original(n_factors, kind):
     values[0] = [6, np.nan, *[3] * 10]
     terms = FusedRecommender(n_factors).fit(values).explain(0, 1)
     by_items = terms[terms.term.str.contains("rated item ")]
-    assert by_items.term.str.fullmatch(f"({kind}): rated item 0 6").iloc[0]
+    assert by_items.term.str.fullmatch(f"({kind}): rated item 0 as 6").iloc[0]
     assert by_items.contribution.iloc[0] > 1
 
 

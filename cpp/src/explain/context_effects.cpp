@@ -9,8 +9,12 @@
 // gives wide intervals to effects that cannot be told apart. A user's errors share their taste, and an item's
 // too, so the variance is the largest of the sandwich estimates by user and by item, and that of independent
 // errors.
-#include "explain/side_vectors.h"
+#include <cmath>
+
+#include "explain/spread.h"
+#include "fuserec/model.h"
 #include "linalg/dense.h"
+#include "model/state.h"
 #include "support/require.h"
 
 namespace fuserec {

@@ -6,6 +6,9 @@
 namespace fuserec {
 namespace {
 
+// Features that are this nearly the same share their effect, rather than get huge opposite ones.
+constexpr double kCollinear = 1e-3;
+
 template <class T>
 std::vector<T> slice(const std::vector<T>& values, Index first, Index n) {
   return {values.begin() + first, values.begin() + first + n};
@@ -34,7 +37,8 @@ Matrix Model::feature_effects(Role role, const Runtime& runtime) const {
   const Spread joint =
       spread_of(partners.size(), width + n_features, vector_and_features, [](Index) { return 1; }, execution);
   const Matrix white = whitening(
-      {slice(joint.mean, width, n_features), block(joint.covariance, width, n_features, width, n_features)});
+      {slice(joint.mean, width, n_features), block(joint.covariance, width, n_features, width, n_features)},
+      kCollinear);
   const Matrix slopes =
       product(transposed(white), product(white, block(joint.covariance, width, n_features, 0, width)));
 

@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "explain/spread.h"
 #include "predict/predictor.h"
 
 namespace fuserec {
@@ -24,23 +25,7 @@ struct SideVectors {
 
 inline Role opposite(Role role) { return role == Role::user ? Role::item : Role::user; }
 
-struct Spread {
-  std::vector<double> mean;
-  Matrix covariance;
-};
-
-// Of rows that write(k, out) gives, each with weight(k).
-Spread spread_of(Index n, Index width, const std::function<void(Index, double*)>& write,
-                 const std::function<double(Index)>& weight, Execution& execution);
-
-// A matrix W with W'W the inverse of the covariance, in the directions that vary at all. It has a row for
-// each.
-Matrix whitening(const Spread& spread);
-
 // The link's average slope over a normal score, which is that of its best linear fit.
 double mean_slope(const Predictor& predictor, double mean, double variance);
-
-Matrix product(const Matrix& a, const Matrix& b);
-Matrix transposed(const Matrix& a);
 
 }  // namespace fuserec

@@ -73,7 +73,7 @@ def _rated_item_terms(items: Side, prefix: str, reasons: list[Reason]) -> Terms:
     named, rest = reasons[:n_named], reasons[n_named:]
     names = item_names(items, np.array([reason[0] for reason in named]))
     terms = [
-        (f"{prefix}: rated {name} {_number(rating)}", amount)
+        (f"{prefix}: rated {name} as {_number(rating)}", amount)
         for name, (_, rating, amount) in zip(names, named, strict=True)
     ]
     if rest:

@@ -17,7 +17,7 @@ MOST_NAMED = 3
 LEAST_Z = 3.0  # A group's own feature is typical if chance would hardly set it this far from everybody's.
 LEAST_EFFECT = 0.25  # of the largest in any group
 WELL_KNOWN = 0.2  # Favourites come from this share of the items: the most rated.
-FEWEST_WELL_KNOWN = 30
+FEWEST_WELL_KNOWN, MOST_WELL_KNOWN = 30, 300
 
 
 def group_effects(view: View, n_groups: int, params: Mapping[str, Any]) -> pd.DataFrame:
@@ -90,7 +90,7 @@ def _favourites(view: View, found: Segments, threads: int) -> list[str]:
     by_count = np.argsort(-items.counts, kind="stable")[: len(items.rated)]
     chosen: list[NDArray[np.intp]]
     if view.side == "user":
-        known = by_count[: max(int(WELL_KNOWN * len(by_count)), FEWEST_WELL_KNOWN)]
+        known = by_count[: np.clip(int(WELL_KNOWN * len(by_count)), FEWEST_WELL_KNOWN, MOST_WELL_KNOWN)]
         tastes, appeal = view.fitted.model.tastes(view.role, threads)
         centres = pd.DataFrame(tastes[view.rated]).groupby(found.labels).mean().to_numpy()
         lifts = (appeal[known] @ centre for centre in centres)
