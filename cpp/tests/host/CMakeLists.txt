@@ -19,3 +19,4 @@ endif()
 
 add_executable(host host.cpp)
 target_link_libraries(host PRIVATE fuserec::fuserec)
+target_compile_options(host PRIVATE -w)  # Eigen 3.4 has warnings of its own.
