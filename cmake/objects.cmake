@@ -14,9 +14,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND NOT CMAKE_OSX_ARCHITE
     set(fuserec_flags_avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl -mavx512bw)
   endif()
   if(NOT MSVC AND NOT PROJECT_IS_TOP_LEVEL)
-    # A host's -march=native would otherwise widen each level, and change how it rounds.
-    set(fuserec_flags_baseline -mno-avx)
-    list(APPEND fuserec_flags_avx2 -mno-avx512f)
+    # A host's -march=native would widen each level, and its tuning would change how sums round.
+    set(fuserec_flags_baseline -mtune=generic -mno-avx)
+    list(APPEND fuserec_flags_avx2 -mtune=generic -mno-avx512f)
+    list(APPEND fuserec_flags_avx512 -mtune=generic)
   endif()
 endif()
 
