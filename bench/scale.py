@@ -1,0 +1,68 @@
+"""Time and memory of the default fit as the data grows, and on awkward shapes.
+
+    python bench/scale.py [CASE ...] [--n-factors 0]
+
+Each case runs in a process of its own. Memory is that process's peak during the fit, its table of ratings and
+the libraries included.
+"""
+
+import argparse
+import re
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import generated
+import pandas as pd
+from fuserec import FusedRecommender
+from fuserec.metrics import rmse
+
+AWKWARD = 3_000_000
+CASES: dict[str, Callable[[], generated.Generated]] = {
+    "1M": lambda: generated.even(1_000_000, 10_000, 2_000),
+    "10M": lambda: generated.even(10_000_000, 100_000, 20_000),
+    "even": lambda: generated.even(AWKWARD, 30_000, 6_000),
+    "heavy-user": lambda: generated.heavy_user(AWKWARD),
+    "many-items": lambda: generated.even(AWKWARD, 30_000, 700_000),
+    "light-users": lambda: generated.light_users(AWKWARD),
+    "many-levels": lambda: generated.many_levels(AWKWARD),
+    "50M": lambda: generated.even(50_000_000, 500_000, 50_000),
+}
+
+
+def measure(case: str, n_factors: Any) -> dict[str, Any]:
+    data = CASES[case]()
+    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak that generating reached
+    start = perf_counter()
+    model = FusedRecommender(n_factors).fit(data.train, user_features=data.users)
+    seconds = perf_counter() - start
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return {
+        "ratings": len(data.train),
+        "users": data.train["user"].nunique(),
+        "items": data.train["item"].nunique(),
+        "seconds": seconds,
+        "GB": int(peak) / 2**20,
+        "rmse": rmse(data.test["rating"], model.predict(data.test)),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)} (default: all but 50M)")
+    parser.add_argument("--n-factors", type=int, default=None)
+    args = parser.parse_args()
+    cases = args.cases or list(CASES)[:-1]
+    n_factors = "auto" if args.n_factors is None else args.n_factors
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        table = pd.DataFrame([pool.submit(measure, case, n_factors).result() for case in cases], index=cases)
+    base = ["1M" if case.endswith("M") else "even" for case in cases]
+    for column in ("seconds", "GB"):
+        table[f"{column} ratio"] = table[column].to_numpy() / table[column].reindex(base).to_numpy()
+    print(table.round(3).to_string())
+
+
+if __name__ == "__main__":
+    main()
