@@ -32,7 +32,14 @@ ITEMS = pd.DataFrame({"item": range(150), "x": np.sin(np.arange(150)), "kind": l
 MODELS = {
     "default": {},
     "time and context": {"time_col": "when", "context_cols": ["place"]},
-    "g-TLP": {"n_factors": 0, "penalty": "tlp", "user_fusion": 0.05, "item_fusion": 0.2, "sparsity": 0.01, "tau": 0.3},
+    "g-TLP": {
+        "n_factors": 0,
+        "penalty": "tlp",
+        "user_fusion": 0.05,
+        "item_fusion": 0.2,
+        "sparsity": 0.01,
+        "tau": 0.3,
+    },
 }
 
 

@@ -62,7 +62,11 @@ std::vector<Index> canonical_order(const Ratings& ratings) {
   // Two stable counting sorts, on offsets so that a few rows with large indices stay cheap.
   std::vector<Index> order(n);
   std::iota(order.begin(), order.end(), 0);
+  const auto pair = [&](Index row) { return std::pair(ratings.user[row], ratings.item[row]); };
+  const bool sorted_already =
+      std::is_sorted(order.begin(), order.end(), [&](Index a, Index b) { return pair(a) < pair(b); });
   for (const std::vector<Index>* key : {&ratings.item, &ratings.user}) {
+    if (sorted_already) break;
     const auto [low, high] = std::minmax_element(key->begin(), key->end());
     Buckets sorted(*high - *low + 1, n, [&, offset = *low](Index k) { return (*key)[order[k]] - offset; });
     for (Index& position : sorted.members) position = order[position];

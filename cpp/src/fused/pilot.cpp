@@ -14,9 +14,7 @@ constexpr double kTauPerSpread = 0.4;
 constexpr double kDefaultPrior = 10;
 // An entry becomes non-zero when its residuals' products add up to this many standard errors, for an entry
 // with a typical number of raters.
-constexpr double kEvidence = 3;
-// Leave-one-out residuals correlate a little by construction, so only the strongest few entries are trusted.
-constexpr double kShareOfCeilingAfterFactors = 0.7;
+constexpr double kEvidence = 3, kEvidenceAfterFactors = 2.5;
 // A user leaves a shared entry when the product of their two residuals passes this many variances.
 constexpr double kOutlyingProduct = 16;
 
@@ -108,8 +106,12 @@ void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
   if (survey.largest_sum <= 0) return;
   const double standard_error = variance * std::sqrt(survey.squared_raters / survey.n_pairs);
   pilot.ceiling.sparsity = survey.largest_sum / n;
-  pilot.defaults.sparsity = problem.after_factors() ? kShareOfCeilingAfterFactors * pilot.ceiling.sparsity
-                                                    : kEvidence * standard_error / n;
+  pilot.defaults.sparsity =
+      (problem.after_factors() ? kEvidenceAfterFactors : kEvidence) * standard_error / n;
+  // If users rate a quarter of all items, their leave-one-out residuals all draw on the same few, and
+  // correlate by construction. Only the strongest entries are then trusted.
+  const bool crowded = 4.0 * problem.data.size() > n * count(problem.data.items.rated);
+  if (problem.after_factors() && crowded) pilot.defaults.sparsity = 0.8 * pilot.ceiling.sparsity;
 }
 
 // The root mean square of the standard deviations of the columns that are not wholly fused.
@@ -170,6 +172,13 @@ Pilot::Pilot(const Problem& problem, const Options& options, Execution& executio
   }
   defaults.tau = kTauPerSpread * spread(problem, light);
   if (precision == Precision::identity) return;
+
+  const Buckets& raters = problem.data.items.ratings;
+  squares.assign(problem.data.items.size, 0.0);
+  execution.for_each(count(squares), 64, [&](Index item, int) {
+    for (const Index* r = raters.begin(item); r != raters.end(item); ++r)
+      squares[item] += square(residual[*r]);
+  });
 
   // Omega is about 1 / s^2, and scales the loss against the penalties.
   for (Weights* weights : {&defaults, &ceiling}) {

@@ -7,17 +7,20 @@ namespace {
 
 constexpr Index kRatingsPerRun = 2048;
 constexpr Offset kDefaultPairs = 25'000'000;
-constexpr Offset kPairsPerRatingAfterFactors = 8;  // Little correlation is left then, and only popular pairs show it.
-constexpr Index kMostPerBlock = 1'000;             // Inverting a user's matrix takes the cube of this.
+constexpr Offset kPairsPerRatingAfterFactors =
+    3;                                  // Little correlation is left then, and only popular pairs show it.
+constexpr Index kMostPerBlock = 1'000;  // Inverting a user's matrix takes the cube of this.
 
 std::vector<std::uint8_t> most_rated_within(const Dataset& data, Offset budget) {
   std::vector<Index> items = data.items.rated;
   const Buckets& raters = data.items.ratings;
-  std::stable_sort(items.begin(), items.end(), [&](Index a, Index b) { return raters.size(a) > raters.size(b); });
-  std::vector<Index> block_of(data.size()), taken(data.n_blocks(), 0);
-  for (Index b = 0; b < data.n_blocks(); ++b) {
-    std::fill(block_of.begin() + data.block_start[b], block_of.begin() + data.block_start[b + 1], b);
-  }
+  std::stable_sort(items.begin(), items.end(),
+                   [&](Index a, Index b) { return raters.size(a) > raters.size(b); });
+  // Where no pair repeats, a rating's user serves as its block.
+  const bool by_user = data.n_blocks() == count(data.users.rated);
+  std::vector<Index> blocks, taken(std::max(data.n_blocks(), data.users.size), 0);
+  for (Index b = 0; b < data.n_blocks() && !by_user; ++b) blocks.resize(data.block_start[b + 1], b);
+  const std::vector<Index>& block_of = by_user ? data.ratings.user : blocks;
   std::vector<std::uint8_t> chosen(data.items.size, 0);
   for (const Index item : items) {
     for (const Index* r = raters.begin(item); r != raters.end(item); ++r) {

@@ -23,6 +23,19 @@ PrecisionMatrices known_matrices(const Problem& problem, const Matrix& known, Ex
   return matrices;
 }
 
+// The best fused diagonal for the pilot's residuals, under a prior, since those of a rare item may all be
+// zero.
+std::vector<double> pilot_diagonal(const Problem& problem, const Pilot& pilot, const Weights& weights) {
+  const double prior = std::max(weights.prior, 10.0);
+  std::vector<double> diagonal;
+  for (Index item = 0; item < problem.data.items.size; ++item) {
+    const double variance = (pilot.squares[item] + prior * weights.pooled_variance) /
+                            (problem.data.items.ratings.size(item) + prior);
+    diagonal.push_back(std::min(1 / variance, problem.largest_precision(weights)));
+  }
+  return diagonal;
+}
+
 PrecisionMatrices carried_over(const Problem& problem, const Weights& weights, const PrecisionMatrices& warm,
                                const Dataset& warm_data) {
   const double unit = problem.after_factors() ? 1 : square(problem.data.scale / warm_data.scale);
@@ -91,9 +104,10 @@ FusedState starting_point(const Problem& problem, const Options& options, const 
     state.precision = known_matrices(problem, options.known_precision, execution);
   } else if (problem.learns_precision() && warm != nullptr) {
     state.precision = carried_over(problem, weights, warm->precision, *warm_data);
+  } else if (problem.learns_precision()) {
+    state.precision.diagonal = pilot_diagonal(problem, pilot, weights);
   } else {
-    const double pooled = std::min(1 / weights.pooled_variance, problem.largest_precision(weights));
-    state.precision.diagonal.assign(problem.data.items.size, problem.learns_precision() ? pooled : 1);
+    state.precision.diagonal.assign(problem.data.items.size, 1);
   }
   if (warm == nullptr && weights.tau < pilot.defaults.tau / 8)
     form_groups(problem, weights, pilot.defaults.tau, state, execution);

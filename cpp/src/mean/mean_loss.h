@@ -2,8 +2,8 @@
 //
 //   1/2 sum_i e_i' Omega_i e_i + ridge,      e = weight * (target - mean).
 //
-// It sees the coefficients as one flat vector of columns. A column is one coordinate of one term over the owners
-// that have ratings, which is the unit that fusion acts on.
+// It sees the coefficients as one flat vector of columns. A column is one coordinate of one term over the
+// owners that have ratings, which is the unit that fusion acts on.
 #pragma once
 
 #include <vector>
@@ -52,7 +52,8 @@ class MeanLoss {
   double load(const std::vector<double>& x);
   void fill_residuals(Index begin, Index end, double* residual) const;
 
-  // out = for each owner, the sum of factor_ times features; `finish` maps (sum, position, term) to the result.
+  // out = for each owner, the sum of factor_ times features; `finish` maps (sum, position, term) to the
+  // result.
   template <class Finish>
   void sum_over_owners(bool squared, std::vector<double>& out, Finish finish);
 
@@ -63,7 +64,7 @@ class MeanLoss {
   std::vector<Padded> padded_;
   std::vector<Matrix> squared_features_;
   std::vector<Task> tasks_;
-  std::vector<double> factor_;  // Per rating.
+  Buffer<double> factor_;  // Per rating.
   PerThread<std::vector<double>> totals_;
 };
 

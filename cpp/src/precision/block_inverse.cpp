@@ -44,18 +44,19 @@ double BlockInverse::compute(const BlockMatrices& omega, const double* value, In
     dense_[a.row_start + b.position] = dense_[b.row_start + a.position] = link_value[k];
   }
 
-  double log_determinant = 0;
+  double log_determinant = 0, product = 1;  // A logarithm per rating would cost more than all the rest.
   for (const Place& place : places_) {
     if (place.position > 0) continue;
     double* component = dense_.data() + place.row_start;
     if (place.size > 1) {
       log_determinant += invert_positive_definite(component, place.size);
-    } else {
-      log_determinant += *component > 0 ? std::log(*component) : kNaN;
-      *component = 1 / *component;
+      continue;
     }
+    product *= *component > 0 ? *component : kNaN;
+    if (product > 1e50 || product < 1e-50) log_determinant += std::log(std::exchange(product, 1.0));
+    *component = 1 / *component;
   }
-  return log_determinant;
+  return log_determinant + std::log(product);
 }
 
 void BlockInverse::leading_direction(const double* value, double* out) {

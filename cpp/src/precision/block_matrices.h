@@ -1,12 +1,13 @@
 // The precision matrices written out per block, as one sparse block-diagonal matrix over the ratings.
 //
-// A slot is one user's copy of one entry. Slot r < n_ratings is the diagonal at rating r, and slot n_ratings + k
-// is links[k].
+// A slot is one user's copy of one entry. Slot r < n_ratings is the diagonal at rating r, and slot n_ratings
+// + k is links[k].
 #pragma once
 
 #include <vector>
 
 #include "precision/matrices.h"
+#include "support/buffer.h"
 #include "support/execution.h"
 
 namespace fuserec {
@@ -17,10 +18,11 @@ struct BlockMatrices {
     Index entry;
   };
 
+  BlockMatrices() = default;
   // The identity.
   explicit BlockMatrices(const Dataset& dataset);
-  BlockMatrices(const Dataset& dataset, const PrecisionMatrices& matrices, const std::vector<Index>& block_runs,
-                Execution& execution);
+  BlockMatrices(const Dataset& dataset, const PrecisionMatrices& matrices,
+                const std::vector<Index>& block_runs, Execution& execution);
 
   Index slot_of(Index link) const { return data->size() + link; }
 
@@ -30,10 +32,10 @@ struct BlockMatrices {
   // e' Omega e
   double quadratic_form(const std::vector<double>& e) const;
 
-  const Dataset* data;
+  const Dataset* data = nullptr;
   std::vector<Index> link_start;  // Per block.
-  std::vector<Link> links;        // Sorted by (a, b).
-  std::vector<double> value;      // Per slot.
+  Buffer<Link> links;             // Sorted by (a, b).
+  Buffer<double> value;           // Per slot.
 };
 
 }  // namespace fuserec

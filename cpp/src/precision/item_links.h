@@ -31,15 +31,16 @@ class ItemLinks {
   template <class Visit>
   void for_links(Index item, const Index* items, Index n, Visit visit) const {
     const Row links = row(item);
-    const Index* at = items;
-    for (Index k = 0; k < links.size; ++k) {
-      at = std::lower_bound(at, items + n, links.item[k]);
-      if (at == items + n) return;
+    for (Index k = 0; k < links.size && n > 0; ++k) {
+      const Index* at = items;  // A binary search without branches, which could not be predicted.
+      for (Index length = n; length > 1; length -= length / 2)
+        at += at[length / 2] <= links.item[k] ? length / 2 : 0;
       if (*at == links.item[k]) visit(Index(at - items), links.value[k]);
     }
   }
 
-  // The submatrix for n rising items need not be positive definite. Its links times `shrinkage` make one that is.
+  // The submatrix for n rising items need not be positive definite. Its links times `shrinkage` make one that
+  // is.
   struct Definite {
     double shrinkage;
     double log_determinant;

@@ -25,8 +25,13 @@ struct Prior {
   double value(double v) const {
     return (linear + 0.5 * quadratic * v) * v - (logarithmic > 0 ? logarithmic * std::log(v) : 0);
   }
-  double slope(double v) const { return linear + quadratic * v - (logarithmic > 0 ? logarithmic / v : 0); }
-  double curvature(double v) const { return quadratic + (logarithmic > 0 ? logarithmic / square(v) : 0); }
+  struct Derivatives {
+    double slope, curvature;
+  };
+  Derivatives at(double v) const {
+    const double inverse = logarithmic > 0 ? 1 / v : 0;
+    return {linear + quadratic * v - logarithmic * inverse, quadratic + logarithmic * square(inverse)};
+  }
 
   // Most raters have the shared value.
   double total(const double* z, Index p, double shared) const {
@@ -47,7 +52,7 @@ PrecisionSolver::Move& PrecisionSolver::Move::operator+=(const Move& other) {
 }
 
 PrecisionSolver::PrecisionSolver(const Problem& problem, PrecisionMatrices start, Execution& execution)
-    : problem_(problem), execution_(execution), omega_(problem.data), prox_(execution), inverse_(execution) {
+    : problem_(problem), execution_(execution), prox_(execution), products_(execution), inverse_(execution) {
   load(std::move(start));
   const Index n_items = problem.data.items.size;
   for (double keep = 0.7; std::isnan(point_.log_determinant); keep = keep > 0.05 ? 0.7 * keep : 0) {
@@ -60,17 +65,17 @@ PrecisionSolver::PrecisionSolver(const Problem& problem, PrecisionMatrices start
 
 void PrecisionSolver::load(PrecisionMatrices matrices) {
   const Dataset& data = problem_.data;
-  const Index n = data.size(), n_items = data.items.size;
+  const Index n = data.size();
   omega_ = BlockMatrices(data, matrices, problem_.block_runs, execution_);
   entries_ = std::move(matrices.entries);
   point_.shared = std::move(matrices.diagonal);
   for (const PrecisionMatrices::Entry& entry : entries_) point_.shared.push_back(entry.shared);
 
-  Buckets slots(count(point_.shared), count(omega_.value), [&](Index slot) {
-    return slot < n ? data.ratings.item[slot] : n_items + omega_.links[slot - n].entry;
-  });
-  copy_start_ = std::move(slots.start);
-  const Index n_copies = count(slots.members);
+  const Buckets& raters = data.items.ratings;
+  const Buckets linked(count(entries_), count(omega_.links), [&](Index k) { return omega_.links[k].entry; });
+  copy_start_.assign(raters.start.begin(), raters.start.end() - 1);
+  for (const Index start : linked.start) copy_start_.push_back(n + start);
+  const Index n_copies = copy_start_.back();
   copies_.resize(n_copies);
   copy_of_.resize(n_copies);
   for (auto* values :
@@ -78,7 +83,7 @@ void PrecisionSolver::load(PrecisionMatrices matrices) {
     values->resize(n_copies);
   }
   execution_.for_each(n_copies, 16384, [&](Index k, int) {
-    const Index slot = slots.members[k];
+    const Index slot = k < n ? raters.members[k] : omega_.slot_of(linked.members[k - n]);
     copies_[k] =
         slot < n ? Copy{slot, slot, slot} : Copy{slot, omega_.links[slot - n].a, omega_.links[slot - n].b};
     copy_of_[slot] = k;
@@ -129,7 +134,7 @@ EntryPenalty PrecisionSolver::penalty_of(Index entry, const Weights& weights) co
 
 // Writes the point's values per slot and inverts its matrices. Returns the log determinant's part of the move
 // from point_.
-PrecisionSolver::Move PrecisionSolver::invert(Point& point, std::vector<double>& value) {
+PrecisionSolver::Move PrecisionSolver::invert(Point& point, Buffer<double>& value) {
   const Dataset& data = problem_.data;
   Move move = execution_.sum(data.n_blocks(), kBlockGrain, [&](Index block, int thread) {
     const Index begin = data.block_start[block], end = data.block_start[block + 1];
@@ -143,7 +148,9 @@ PrecisionSolver::Move PrecisionSolver::invert(Point& point, std::vector<double>&
     if (end_link > first_link) inverse.leading_direction(value.data(), &point.leading[begin]);
     if (end_link == first_link) std::fill(&point.leading[begin], point.leading.data() + end, 0.0);
     const auto record = [&](Index slot, double covariance, double multiplicity) {
-      part.bend -= multiplicity * (covariance - point_.covariance[slot]) * (value[slot] - omega_.value[slot]);
+      if (&point != &point_)
+        part.bend -=
+            multiplicity * (covariance - point_.covariance[slot]) * (value[slot] - omega_.value[slot]);
       point.covariance[slot] = covariance;
     };
     for (Index r = begin; r < end; ++r) record(r, inverse(r, r), 0.5);
@@ -158,7 +165,9 @@ PrecisionSolver::Move PrecisionSolver::invert(Point& point, std::vector<double>&
 
 // One entry's proximal gradient step. Returns all of its move but the log determinant's part.
 PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<double>& residual,
-                                               const Weights& weights, EntryProx& prox) {
+                                               const Weights& weights, int thread) {
+  EntryProx& prox = prox_[thread];
+  std::vector<double>& products = products_[thread];
   const Index first = copy_start_[entry], p = copy_start_[entry + 1] - first;
   if (p == 0) return {};
   const bool diagonal = entry < problem_.data.items.size;
@@ -168,14 +177,18 @@ PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<do
   const double *z = point_.copy.data() + first, *covariance = point_.covariance.data();
   const Copy* copies = copies_.data() + first;
 
+  const Prior::Derivatives at_shared = prior.at(shared);
+  const auto prior_at = [&](double v) { return v == shared ? at_shared : prior.at(v); };
+  products.resize(p);
   prox.weight.resize(p);
   prox.pull.resize(p);
   for (Index k = 0; k < p; ++k) {
     const auto [slot, a, b] = copies[k];
     const double implicit = stiff_.empty() ? 0 : stiff_.slope(a, b);
-    const double slope = half * (residual[a] * residual[b] - covariance[slot] + implicit) + prior.slope(z[k]);
+    products[k] = residual[a] * residual[b];
+    const double slope = half * (products[k] - covariance[slot] + implicit) + prior_at(z[k]).slope;
     const double curvature = square(half) * (covariance[a] * covariance[b] + square(covariance[slot]));
-    prox.weight[k] = lipschitz_ * (curvature + prior.curvature(z[k]));
+    prox.weight[k] = lipschitz_ * (curvature + prior_at(z[k]).curvature);
     prox.pull[k] = prox.weight[k] * z[k] - slope;
   }
   double* z_new = trial_.copy.data() + first;
@@ -187,6 +200,15 @@ PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<do
     shared_new = std::min(std::max(shared_new, lowest), highest);
   }
 
+  Move move;
+  const double new_slope = prior.at(shared_new).slope;
+  for (Index k = 0; k < p; ++k) {
+    const double step = z_new[k] - z[k];
+    move.length += prox.weight[k] * square(step);
+    move.bend +=
+        step * ((z_new[k] == shared_new ? new_slope : prior.at(z_new[k]).slope) - prior_at(z[k]).slope);
+    move.change += step * half * products[k];
+  }
   if (!stiff_.empty()) {
     double shared_weight = 0;
     for (Index k = 0; k < p; ++k) shared_weight += z_new[k] == shared_new ? prox.weight[k] : 0;
@@ -195,13 +217,6 @@ PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<do
     }
   }
 
-  Move move;
-  for (Index k = 0; k < p; ++k) {
-    const double step = z_new[k] - z[k];
-    move.length += prox.weight[k] * square(step);
-    move.bend += step * (prior.slope(z_new[k]) - prior.slope(z[k]));
-    move.change += step * half * residual[copies[k].a] * residual[copies[k].b];
-  }
   move.length /= lipschitz_;
   move.change += prior.total(z_new, p, shared_new) - prior.total(z, p, shared);
   move.change += prox.penalty(penalty, z_new, p, shared_new) - prox.penalty(penalty, z, p, shared);
@@ -222,7 +237,7 @@ PrecisionSolver::Move PrecisionSolver::propose_all(const std::vector<double>& re
   Move move;
   do {
     move = execution_.sum(n_entries, kEntryGrain,
-                          [&](Index e, int thread) { return propose(e, residual, weights, prox_[thread]); });
+                          [&](Index e, int thread) { return propose(e, residual, weights, thread); });
   } while (!stiff_.empty() && !stiff_.settle(omega_, n_entries, response_of));
   return move;
 }

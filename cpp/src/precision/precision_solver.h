@@ -40,9 +40,10 @@ class PrecisionSolver {
   // Values per copy are grouped by entry, so that the pass over entries and the pass over blocks each write
   // their own memory in order. Entries 0..n_items-1 are the diagonal.
   struct Point {
-    std::vector<double> copy, shared;
-    std::vector<double> covariance;  // Per slot.
-    std::vector<double> leading;     // Per rating, for StiffBlocks.
+    Buffer<double> copy;
+    std::vector<double> shared;
+    Buffer<double> covariance;  // Per slot.
+    Buffer<double> leading;     // Per rating, for StiffBlocks.
     double log_determinant = 0;
   };
   struct Move {
@@ -57,23 +58,24 @@ class PrecisionSolver {
 
   void load(PrecisionMatrices matrices);
   EntryPenalty penalty_of(Index entry, const Weights& weights) const;
-  Move propose(Index entry, const std::vector<double>& residual, const Weights& weights, EntryProx& prox);
+  Move propose(Index entry, const std::vector<double>& residual, const Weights& weights, int thread);
   Move propose_all(const std::vector<double>& residual, const Weights& weights);
-  Move invert(Point& point, std::vector<double>& value);
+  Move invert(Point& point, Buffer<double>& value);
 
   const Problem& problem_;
   Execution& execution_;
   BlockMatrices omega_;
   std::vector<PrecisionMatrices::Entry> entries_;
   std::vector<Index> copy_start_;  // Per entry.
-  std::vector<Copy> copies_;
-  std::vector<Index> copy_of_;  // Per slot.
+  Buffer<Copy> copies_;
+  Buffer<Index> copy_of_;  // Per slot.
   Point point_, trial_;
-  std::vector<double> trial_value_;  // Per slot.
-  std::vector<double> give_;         // Per copy: its trial value's response to a pull on it.
+  Buffer<double> trial_value_;  // Per slot.
+  Buffer<double> give_;         // Per copy: its trial value's response to a pull on it.
   StiffBlocks stiff_;
   double lipschitz_ = 1.5;
   PerThread<EntryProx> prox_;
+  PerThread<std::vector<double>> products_;  // e_a e_b, per copy of an entry.
   PerThread<BlockInverse> inverse_;
 };
 

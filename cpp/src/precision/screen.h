@@ -1,8 +1,9 @@
 // Finds the entries that are zero for everyone but should not be.
 //
-// At such an entry each rater pulls with minus the gradient, Sigma_i,jl - e_ij e_il. The entry may stay at zero
-// exactly when the proximal map of those pulls is zero. Their sum and their largest size settle that for nearly
-// all entries, so the pass goes item by item with one accumulator per partner, and needs no items^2 storage.
+// At such an entry each rater pulls with minus the gradient, Sigma_i,jl - e_ij e_il. The entry may stay at
+// zero exactly when the proximal map of those pulls is zero. Their sum and their largest size settle that for
+// nearly all entries, so the pass goes item by item with one accumulator per partner, and needs no items^2
+// storage.
 #pragma once
 
 #include <vector>
@@ -59,9 +60,10 @@ class Screen {
   std::vector<Index> ratings_;    // Their ratings. The members below are by position in this list.
   std::vector<Index> candidate_;  // Position in items_.
   std::vector<Index> block_start_;
-  std::vector<Offset> row_start_;  // In pulls_, which holds a rating's pairs with the later ones of its block.
+  std::vector<Offset>
+      row_start_;  // In pulls_, which holds a rating's pairs with the later ones of its block.
   Buckets by_candidate_;
-  std::vector<float> pulls_;
+  Buffer<float> pulls_;
   PerThread<Scratch> scratch_;
 };
 

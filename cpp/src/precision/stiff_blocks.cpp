@@ -18,20 +18,21 @@ void StiffBlocks::set_push(const Dataset& data, const Stiff& stiff) {
   }
 }
 
-void StiffBlocks::choose(const BlockMatrices& omega, const std::vector<double>& leading) {
+void StiffBlocks::choose(const BlockMatrices& omega, const Buffer<double>& leading) {
   const Dataset& data = *omega.data;
   leading_ = &leading;
   n_trials_ = 0;
   bend_ = 0;
   blocks_.clear();
   if (omega.links.empty()) return;
-  push_.assign(data.size(), 0.0);
   std::vector<std::pair<double, Index>> by_stiffness;
   for (Index block = 0; block < data.n_blocks(); ++block) {
+    if (omega.link_start[block] == omega.link_start[block + 1]) continue;
     const double* w = leading.data() + data.block_start[block];
     const double lambda = dot(w, w, data.block_start[block + 1] - data.block_start[block]);
     if (lambda > 0) by_stiffness.emplace_back(-lambda, block);
   }
+  if (!by_stiffness.empty()) push_.assign(data.size(), 0.0);
   std::sort(by_stiffness.begin(), by_stiffness.end());
   by_stiffness.resize(std::min(by_stiffness.size(), kMostBlocks));
   for (const auto& [stiffness, block] : by_stiffness) blocks_.push_back({block, 0, 0, {}});

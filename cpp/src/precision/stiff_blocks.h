@@ -20,7 +20,7 @@ namespace fuserec {
 class StiffBlocks {
  public:
   // Picks the stiffest blocks. `leading` is sqrt(lambda) v per rating, and 0 in blocks that are not stiff.
-  void choose(const BlockMatrices& omega, const std::vector<double>& leading);
+  void choose(const BlockMatrices& omega, const Buffer<double>& leading);
 
   bool empty() const { return blocks_.empty(); }
 
@@ -42,7 +42,7 @@ class StiffBlocks {
     for (Stiff& stiff : blocks_) {
       stiff.slots.clear();
       const auto add = [&](Index slot, double share) { stiff.slots.push_back({share, response_of(slot)}); };
-      const std::vector<double>& w = *leading_;
+      const Buffer<double>& w = *leading_;
       for (Index r = omega.data->block_start[stiff.block]; r < omega.data->block_start[stiff.block + 1];
            ++r) {
         add(r, w[r] * w[r]);
@@ -70,7 +70,7 @@ class StiffBlocks {
   void set_push(const Dataset& data, const Stiff& stiff);
 
   std::vector<Stiff> blocks_;
-  const std::vector<double>* leading_ = nullptr;
+  const Buffer<double>* leading_ = nullptr;
   std::vector<double> push_;  // Per rating: 2 rise leading.
   int n_trials_ = 0;
   double bend_ = 0;

@@ -16,7 +16,6 @@ from fuserec.codebook import Codebook, CodedRatings
 from fuserec.fitting.search import Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
 from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened
-from fuserec.model_selection.dealing import deal
 from fuserec.tables import Columns, prepare_further_ratings, prepare_ratings
 
 HELD_OUT_SHARE = 0.15
@@ -72,7 +71,12 @@ def fit_tables(
 def _hold_out(coded: CodedRatings, settings: Settings) -> np.ndarray:
     share = HELD_OUT_SHARE if settings.options.n_factors == 0 else HELD_OUT_SHARE_AFTER_FACTORS
     share = min(share, MOST_HELD_OUT / len(coded))
-    return np.asarray(deal(coded.user, (1 - share, share), np.random.default_rng(settings.options.seed)) == 1)
+    held = np.random.default_rng(settings.options.seed).random(len(coded), np.float32) < share
+    rows = np.flatnonzero(held)
+    counts = np.bincount(coded.user)
+    has_rest = np.bincount(coded.user[rows], minlength=len(counts)) < counts
+    held[rows] = has_rest[coded.user[rows]]  # A user without ratings says nothing about the weights.
+    return held
 
 
 def _code_validation(validation: Any, codebook: Codebook) -> CodedRatings:

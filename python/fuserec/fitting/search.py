@@ -17,7 +17,7 @@ SPARSITY_STEP = 1.4
 PRECISION_FUSION_STEP = 3.0
 MOST_STEPS = 12
 STEPS_AFTER_FACTORS = 4
-LEAST_GAIN = 2e-5  # A smaller relative gain is not worth another step.
+LEAST_GAIN = 1e-4  # A smaller relative gain is not worth another step.
 FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
 PAIRS_PER_RATING = 4  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
 
