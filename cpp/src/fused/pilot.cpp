@@ -108,10 +108,12 @@ void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
   pilot.ceiling.sparsity = survey.largest_sum / n;
   pilot.defaults.sparsity =
       (problem.after_factors() ? kEvidenceAfterFactors : kEvidence) * standard_error / n;
-  // If users rate a quarter of all items, their leave-one-out residuals all draw on the same few, and
-  // correlate by construction. Only the strongest entries are then trusted.
+  if (!problem.after_factors()) return;
+  // Leave-one-out residuals correlate a little by construction, so only the strongest entries are trusted.
+  // That is worst if users rate a quarter of all items, as their residuals then all draw on the same few.
   const bool crowded = 4.0 * problem.data.size() > n * count(problem.data.items.rated);
-  if (problem.after_factors() && crowded) pilot.defaults.sparsity = 0.8 * pilot.ceiling.sparsity;
+  pilot.defaults.sparsity =
+      std::max(pilot.defaults.sparsity, (crowded ? 0.8 : 0.45) * pilot.ceiling.sparsity);
 }
 
 // The root mean square of the standard deviations of the columns that are not wholly fused.
@@ -171,6 +173,7 @@ Pilot::Pilot(const Problem& problem, const Options& options, Execution& executio
         residual_variance(problem, residual, solver.n_levels(), defaults.pooled_variance);
   }
   defaults.tau = kTauPerSpread * spread(problem, light);
+  ceiling.tau = 32 * defaults.tau;  // Hardly any difference is larger, so TLP is then L1.
   if (precision == Precision::identity) return;
 
   const Buckets& raters = problem.data.items.ratings;

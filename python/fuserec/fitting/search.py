@@ -4,6 +4,7 @@ Lists are tried in full, with the other weights at their defaults. Then each "au
 constant factor, in whichever direction helps, until it stops helping or passes the largest useful value.
 """
 
+from dataclasses import replace
 from itertools import product
 from math import inf, isfinite
 
@@ -110,25 +111,33 @@ class Search:
         listed = {name: self._given.get(name, [l1.weights[name]]) for name in MEAN_FUSION}
         if "tau" in self._given:
             listed["tau"] = self._given["tau"]
-        found = []
-        for weights in _grid(listed):
-            start = {name: value for name, value in l1.weights.items() if name != "tau"} | weights
-            first = self._trials.run(start, l1)
-            grouped = self._tighten(first)
-            if "tau" in self._auto:
-                tau = first.weights["tau"]
-                for factor in (0.5, 0.25) if self._thorough or _as_good(_lowest(grouped), l1) else ():
-                    grouped += self._tighten(self._trials.run(start | {"tau": factor * tau}, l1))
-                # Where there are no groups, TLP does best with a tau so large that it is nearly L1.
-                found += [self._trials.run(start | {"tau": factor * tau}, l1) for factor in (8, 32)]
-            found.append(_simplest_of_the_best(grouped))
-        return _lowest(found)
+        others = {name: value for name, value in l1.weights.items() if name != "tau"}
+        return _lowest([self._best_tlp_from(l1, others | weights) for weights in _grid(listed)])
 
-    def _tighten(self, first: Trial) -> list[Trial]:
+    def _best_tlp_from(self, l1: Trial, weights: Weights) -> Trial:
+        def with_tau(factor: float) -> Trial:
+            return self._trials.run(weights | {"tau": factor * tau}, l1)
+
+        tau = (l1.model.summary.ceiling.tau or 1) / 32  # the default
+        if "tau" not in self._auto:
+            return _simplest_of_the_best(self._tighten(self._trials.run(weights, l1), l1))
+        # Where there are no groups, the best tau is so large that TLP is nearly L1, and needs no route.
+        nearly_l1 = [replace(trial, route=(trial.weights,)) for trial in (with_tau(32), with_tau(8))]
+        if not (self._thorough or _as_good(nearly_l1[1], nearly_l1[0])):
+            return _lowest(nearly_l1)
+        grouped = self._tighten(with_tau(1), l1)
+        for factor in (0.5, 0.25) if self._thorough or _as_good(_lowest(grouped), l1) else ():
+            grouped += self._tighten(with_tau(factor), l1)
+        return _lowest([*nearly_l1, _simplest_of_the_best(grouped)])
+
+    def _tighten(self, first: Trial, l1: Trial) -> list[Trial]:
         """Raises the weights until groups have formed. A tiny tau then frees the groups from each other."""
         path = [first]
-        while self._fusion and len(path) <= TLP_STEPS and (len(path) == 1 or _as_good(path[-1], path[-2])):
-            path.append(self._trials.run(_scaled(path[-1], self._fusion, TLP_WEIGHT_STEP), path[-1]))
+        while self._fusion and len(path) <= TLP_STEPS:
+            last = path[-1]
+            path.append(self._trials.run(_scaled(last, self._fusion, TLP_WEIGHT_STEP), last))
+            if not (path[-1].score < last.score or (_as_good(path[-1], last) and _as_good(last, l1))):
+                break
         if "tau" in self._auto and len(path) > 2:
             path.append(self._trials.run(path[-1].weights | {"tau": first.weights["tau"] / 1024}, path[-1]))
         return path
@@ -178,7 +187,7 @@ def _simplest_of_the_best(trials: list[Trial]) -> Trial:
 
 def _is_dense(trial: Trial) -> bool:
     n_ratings, n_pairs = trial.model.item_rating_counts().sum(), trial.model.item_graph()[3].sum()
-    return bool(n_pairs > max(PAIRS_PER_RATING * n_ratings, 50_000))
+    return int(n_pairs) > max(PAIRS_PER_RATING * int(n_ratings), 50_000)
 
 
 def _better(best: Trial | None, other: Trial) -> Trial:
