@@ -24,7 +24,7 @@ PAIRS_PER_RATING = 4  # Past this many correlated pairs, each step down in spars
 
 # TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
 TLP_WEIGHT_STEP = 4.0
-TLP_STEPS = 4
+TLP_STEPS = 6
 TIE = 3e-3  # Scores this close, relative to each other, count as equal.
 
 
@@ -127,20 +127,26 @@ class Search:
             return _lowest(nearly_l1)
         grouped = self._tighten(with_tau(1), l1)
         for factor in (0.5, 0.25) if self._thorough or _as_good(_lowest(grouped), l1) else ():
-            grouped += self._tighten(with_tau(factor), l1)
+            grouped = self._tighten(with_tau(factor), l1) + grouped
         return _lowest([*nearly_l1, _simplest_of_the_best(grouped)])
 
     def _tighten(self, first: Trial, l1: Trial) -> list[Trial]:
-        """Raises the weights until groups have formed. A tiny tau then frees the groups from each other."""
+        """Raises the weights until groups have formed, and then tau, to join the pieces of a group.
+
+        A tiny tau at the end frees the groups from each other.
+        """
         path = [first]
         while self._fusion and len(path) <= TLP_STEPS:
             last = path[-1]
             path.append(self._trials.run(_scaled(last, self._fusion, TLP_WEIGHT_STEP), last))
-            if not (path[-1].score < last.score or (_as_good(path[-1], last) and _as_good(last, l1))):
+            settled = np.isclose(path[-1].score, last.score, rtol=LEAST_GAIN)
+            if settled or not (path[-1].score < last.score or _as_good(path[-1], l1)):
                 break
-        if "tau" in self._auto and len(path) > 2:
-            path.append(self._trials.run(path[-1].weights | {"tau": first.weights["tau"] / 1024}, path[-1]))
-        return path
+        if "tau" not in self._auto or len(path) <= 2:
+            return path
+        tau, grouped = first.weights["tau"], path[-1]
+        joined = self._trials.run(grouped.weights | {"tau": 2 * tau}, grouped)
+        return path + [self._trials.run(t.weights | {"tau": tau / 1024}, t) for t in (grouped, joined)]
 
 
 def _grid(listed: dict[str, list[float]]) -> list[Weights]:
@@ -175,14 +181,14 @@ def _as_good(trial: Trial, other: Trial) -> bool:
 
 
 def _simplest_of_the_best(trials: list[Trial]) -> Trial:
-    """Once the groups are whole, scores tie, and the fewest distinct coefficients win."""
+    """Once the groups are whole, scores tie, and the fewest distinct coefficients win; of those, the last."""
 
     def n_values(trial: Trial) -> int:
         return len(np.unique(trial.model.user_coefficients())) + len(
             np.unique(trial.model.item_coefficients())
         )
 
-    return min((trial for trial in trials[::-1] if _as_good(trial, _lowest(trials))), key=n_values)
+    return min((trial for trial in reversed(trials) if _as_good(trial, _lowest(trials))), key=n_values)
 
 
 def _is_dense(trial: Trial) -> bool:
