@@ -146,7 +146,7 @@ class Search:
             return path
         tau, grouped = first.weights["tau"], path[-1]
         joined = self._trials.run(grouped.weights | {"tau": 2 * tau}, grouped)
-        return path + [self._trials.run(t.weights | {"tau": tau / 1024}, t) for t in (grouped, joined)]
+        return path + [self._trials.run(t.weights | {"tau": tau * 1e-5}, t) for t in (grouped, joined)]
 
 
 def _grid(listed: dict[str, list[float]]) -> list[Weights]:

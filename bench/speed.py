@@ -1,0 +1,144 @@
+"""fuserec's wall time beside its peers', in one run, each allowed all cores. It prints Markdown tables.
+
+    FUSEREC_DATA=folder python bench/speed.py [PART ...] [--sets ml-100k douban]
+
+A short call counts with the least of its repeats, and one of ten seconds or more runs once.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import fuserec
+import numpy as np
+import pandas as pd
+import sets
+from fuserec.metrics import rmse
+from peers import PEERS, Run
+
+SETS = ["ml-100k", "douban", "ml-1m", "jester"]
+Row = dict[str, Any]
+
+
+def best_of(call: Callable[[], Any], seconds_of: Callable[[Any], float] | None = None) -> tuple[float, Any]:
+    """The least time of up to five calls, and what that call returned."""
+    runs: list[tuple[float, Any]] = []
+    began = perf_counter()
+    while len(runs) < 5 and perf_counter() - began < 10:
+        start = perf_counter()
+        result = call()
+        runs.append((perf_counter() - start if seconds_of is None else seconds_of(result), result))
+    return min(runs, key=lambda run: run[0])
+
+
+def run_peer(name: str, data: sets.RatingSet) -> Run:
+    return best_of(lambda: PEERS[name](data), lambda run: run.fit_seconds)[1]
+
+
+def against(work: str, data: sets.RatingSet, peer: str, run: Run, **params: Any) -> Row:
+    seconds, model = best_of(lambda: data.fit(**params))
+    errors = (rmse(data.test["rating"], mean) for mean in (model.predict(data.test), run.predictions))
+    return versus(work, data, peer, seconds, run.fit_seconds) | {"RMSE": "{:.4f} / {:.4f}".format(*errors)}
+
+
+def versus(work: str, data: sets.RatingSet, peer: str, ours: float, theirs: float) -> Row:
+    times = f"{ours:.3g} / {theirs:.3g}"
+    return {
+        "work": work,
+        "set": data.name,
+        "against": peer,
+        "seconds": times,
+        "ratio": f"{theirs / ours:.1f}",
+        "RMSE": "",
+    }
+
+
+def fits(names: list[str]) -> Iterator[Row]:
+    for data in map(sets.load, names):
+        myfm = run_peer("myFM", data)
+        yield against("default fit", data, "myFM", myfm)
+        model = data.fit()
+        seconds, _ = best_of(lambda: model.predict(data.test, return_std=True))  # noqa: B023
+        yield versus("predict with std", data, "myFM", seconds, myfm.predict_seconds)
+        if data.name == "ml-100k":
+            yield against("self-tuned g-L1", data, "myFM", myfm, n_factors=0)
+
+
+def quick(names: list[str]) -> Iterator[Row]:
+    for data in map(sets.load, names):
+        for peer in ("cmfrec", "Surprise"):
+            yield against("quick fit", data, peer, run_peer(peer, data), effort="quick")
+
+
+def threads(_: list[str]) -> Iterator[Row]:
+    for work, name, params in [
+        ("default fit", "ml-1m", {}),
+        ("self-tuned g-L1", "ml-100k", {"n_factors": 0}),
+    ]:
+        data = sets.load(name)
+        one, two = (best_of(lambda: data.fit(**params, n_jobs=n))[0] for n in (1, 2))  # noqa: B023
+        yield versus(f"{work}, two threads", data, "one thread", two, one)
+
+
+def calls(_: list[str]) -> Iterator[Row]:
+    """The other calls on ml-1m's train rows, through Python and through the command line."""
+    data = sets.load("ml-1m")
+    model, user, item = data.fit(), *data.train.loc[0, ["user", "item"]]
+    history = data.train.query("user == @user").assign(user="newcomer")
+
+    def run(*arguments: Any) -> None:
+        subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+    with tempfile.TemporaryDirectory() as folder:
+        ratings, pairs, saved, out = (Path(folder, name) for name in ("r.csv", "p.csv", "m.fuserec", "out"))
+        data.train.to_csv(ratings, index=False)
+        data.test.to_csv(pairs, index=False)
+        script = f"import fuserec as f; f.FusedRecommender().fit(f.read_ratings(r'{ratings}')).save(r'{out}')"
+        work: dict[str, Callable[[], Any]] = {
+            "start Python and `import fuserec`": lambda: run("-c", "import fuserec"),
+            "the same, and `FusedRecommender`": lambda: run("-c", "from fuserec import FusedRecommender"),
+            "`fuserec --help`": lambda: run("-m", "fuserec", "--help"),
+            "`read_ratings`, CSV": lambda: fuserec.read_ratings(ratings),
+            "`pandas.read_csv`": lambda: pd.read_csv(ratings),
+            "`save`": lambda: model.save(saved),
+            "`load`": lambda: fuserec.load(saved),
+            "`predict`, one pair": lambda: model.predict([(user, item)], return_std=True),
+            "`recommend`, one user": lambda: model.recommend(user),
+            "`recommend`, one new user from history": lambda: model.recommend("newcomer", history=history),
+            "`explain`": lambda: model.explain(user, item),
+            "read, fit and save in a Python script": lambda: run("-c", script),
+            "`fuserec fit`": lambda: run("-m", "fuserec", "fit", ratings, "-o", out),
+            "`fuserec predict`, all test rows": lambda: run("-m", "fuserec", "predict", saved, pairs),
+            "`fuserec recommend`, all users": lambda: run("-m", "fuserec", "recommend", saved),
+            "`fuserec report`": lambda: run("-m", "fuserec", "report", saved, "-o", out.with_suffix(".html")),
+        }
+        for name, call in work.items():
+            yield {
+                "call": name,
+                "ms": np.format_float_positional(1e3 * best_of(call)[0], 3, fractional=False, trim="-"),
+            }
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (fits, quick, threads, calls)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)} (default: all)")
+    parser.add_argument("--sets", nargs="+", choices=sets.CASES, default=SETS)
+    args = parser.parse_args()
+    print(fuserec.build_info())
+    for name in args.parts or parts:
+        for k, row in enumerate(parts[name](args.sets)):
+            if k == 0:
+                print("\n|", " | ".join(row), "|\n" + "| --- " * len(row) + "|")
+            print("|", " | ".join(row.values()), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
