@@ -15,7 +15,7 @@ from fuserec.tables.levels import level_key
 from fuserec.tables.repeats import merge_repeats
 from fuserec.tables.times import to_seconds
 
-MAX_RATINGS = 2**31 - 1
+MAX_RATINGS = 1_000_000_000  # as in the core
 
 
 @dataclass(frozen=True)
