@@ -15,6 +15,7 @@ OnProgress = Callable[[str, int], None]
 
 SEARCH_TOL = 3e-3  # Held-out scores have settled long before the objective has.
 SEARCH_MAX_ITER = 30
+SEARCH_MAX_ITER_AFTER_FACTORS = 3  # A candidate that needs more is refitting noise.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,9 @@ def loosened(options: _core.Options) -> _core.Options:
     """Options for a fit that only has to be good enough to score, or to start from."""
     loose = options.copy()
     loose.tol = max(options.tol or 0, SEARCH_TOL)
-    loose.max_iter = min(options.max_iter, SEARCH_MAX_ITER)
+    loose.max_iter = min(
+        options.max_iter, SEARCH_MAX_ITER if options.n_factors == 0 else SEARCH_MAX_ITER_AFTER_FACTORS
+    )
     return loose
 
 
