@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fuserec import reproduce as reproduce
     from fuserec._core import ModelFileError as ModelFileError
     from fuserec._core import build_info as build_info
+    from fuserec.batch import recommend_in_batches as recommend_in_batches
     from fuserec.correlations import item_correlations as item_correlations
     from fuserec.estimator import FusedRecommender as FusedRecommender
     from fuserec.export import export_arrays as export_arrays
@@ -43,6 +44,7 @@ _HOMES = {
     "load": "persistence",
     "read_features": "files",
     "read_ratings": "files",
+    "recommend_in_batches": "batch",
 }
 __all__ = [*_HOMES, *_MODULES]
 

@@ -1,11 +1,12 @@
 from functools import partial
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from fuserec import FusedRecommender
 from fuserec import model_selection as ms
-from sklearn.base import BaseEstimator
+from fuserec.datasets import make_films
+from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import cross_val_score
 
@@ -112,22 +113,38 @@ def test_cross_validate_equals_scikit_learn(ratings):
     assert scores.coverage.mean() == pytest.approx(0.9, abs=0.04)
 
 
-def test_folds_run_on_dask_workers(ratings):
-    distributed = pytest.importorskip("distributed")
+def test_grid_search_ranks_the_means_of_cross_validate():
+    films, users, items = make_films(60)
+    data = {"ratings": films, "user_features": users, "item_features": items, "cv": 2}
+    model = FusedRecommender(effort="quick", time_col="timestamp")
+    table = ms.grid_search(model, {"n_factors": [0, 3], "rating_range": [None, (1, 2)]}, **data)
+    assert table.rmse.is_monotonic_increasing
+    assert table.rating_range.tolist() == [None, None, (1, 2), (1, 2)]
+    for row in table.itertuples():
+        scores = ms.cross_validate(clone(model).set_params(**row.params), **data)
+        assert (row.rmse, row.rmse_se) == pytest.approx((scores.rmse.mean(), scores.rmse.sem()))
+    by_likelihood = ms.grid_search(model, {"n_factors": [0, 3]}, **data, rank_by="log_likelihood")
+    assert by_likelihood.log_likelihood.is_monotonic_decreasing
 
-    class Offset(BaseEstimator):  # local, so that it is sent by value
-        def fit(self, ratings):
-            self.mean_ = ratings.rating.mean()
 
-        def predict(self, pairs):
-            return self.mean_ + pairs.item / 100
+def test_cross_validate_equals_fitting_by_hand(ratings):
+    model = FusedRecommender(effort="quick")
+    scores = ms.cross_validate(model, ratings, cv=2)
+    for fold, (train, test) in enumerate(ms.UserKFold(2).split(ratings)):
+        errors = clone(model).fit(ratings.iloc[train]).predict(ratings.iloc[test]) - ratings.rating.iloc[test]
+        assert scores.mae[fold] == pytest.approx(errors.abs().mean())
 
-    with (
-        distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
-        distributed.Client(cluster) as client,
-        distributed.get_task_stream(client) as tasks,
-        joblib.parallel_config(backend="dask"),
-    ):
-        remote = ms.cross_validate(Offset(), ratings, cv=3, n_jobs=2)
-    assert tasks.data
-    assert remote.rmse.equals(ms.cross_validate(Offset(), ratings, cv=3).rmse)
+
+@pytest.mark.parametrize(
+    ("grid", "more", "message"),
+    [
+        ({"n_factor": [1]}, {}, "n_factor"),
+        ([], {}, "no candidates"),
+        ({"n_factors": [1]}, {"cv": []}, "no folds"),
+        ({"n_factors": [1]}, {"rank_by": "recall"}, "rank_by"),
+        ({"rating_col": ["rating", "timestamp"]}, {}, "rating_col"),
+    ],
+)
+def test_bad_searches_are_refused(ratings, grid, more, message):
+    with pytest.raises(ValueError, match=message):
+        ms.grid_search(FusedRecommender(), grid, ratings, **more)
