@@ -9,7 +9,8 @@ namespace {
 
 constexpr double kPilotTol = 3e-3;
 constexpr double kLeastNoiseShare =
-    0.02;  // The moment estimate of the noise is a difference, and can vanish.
+    0.02;                             // The moment estimate of the noise is a difference, and can vanish.
+constexpr double kLeastExcess = 0.1;  // Of squared gradients over what noise alone gives.
 constexpr double kTauPerSpread = 0.4;
 constexpr double kDefaultPrior = 10;
 // An entry becomes non-zero when its residuals' products add up to this many standard errors, for an entry
@@ -81,7 +82,10 @@ void weigh_fusion(const Problem& problem, Execution& execution, Pilot& pilot, st
                                                                     : noise;
 
   for (const Index term : {kUserTerm, kItemTerm}) {
-    if (exact || sides[term].ceiling <= 0) continue;
+    // The factors have usually taken all that sets owners apart, and then no weight is worth trying.
+    const bool spent = problem.after_factors() && problem.data.context_levels.empty() &&
+                       sides[term].excess < kLeastExcess * variance * sides[term].curvature;
+    if (exact || spent || sides[term].ceiling <= 0) continue;
     const auto weight = term == kUserTerm ? &Weights::user_fusion : &Weights::item_fusion;
     pilot.ceiling.*weight = sides[term].ceiling;
     if (problem.after_factors()) continue;
