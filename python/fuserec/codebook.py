@@ -100,6 +100,8 @@ class Codebook:
         described = _feature_tables(self._columns_of(item_features), user_features, item_features)
         sides, matrices = [], []
         for side, features in zip((self.users, self.items), described, strict=True):
+            if features is not None and features.by_position and len(features):
+                features.matched_rows(side.ids)  # the new rows alone would pass for the first known ids
             ids = side.ids if features is None else side.ids.extended(features.ids)
             if table is not None:
                 ids = ids.extended(all_ids(table.users if side is self.users else table.items))

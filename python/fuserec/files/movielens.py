@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fuserec.files.text import decode
+from fuserec.tables.columns import plain_name
 
 _GENRES_100K = (
     "Action|Adventure|Animation|Children's|Comedy|Crime|Documentary|Drama|Fantasy|Film-Noir|Horror|Musical|"
@@ -23,6 +24,7 @@ _OCCUPATIONS_1M = (
     "self-employed|technician/engineer|tradesman/craftsman|unemployed|writer"
 )
 _AGES_1M = {1: "Under 18", 18: "18-24", 25: "25-34", 35: "35-44", 45: "45-49", 50: "50-55", 56: "56+"}
+_RATINGS_HEADER, _MOVIES_HEADER = "userId,movieId,rating,timestamp", "movieId,title,genres"
 
 # The files of each kind of release: ratings, users, items.
 _RELEASES = (
@@ -86,8 +88,19 @@ def _releases_in(folder: Any) -> list[list[Any]]:
 def _ratings(data: bytes) -> pd.DataFrame:
     data = data.replace(b"::", b",").replace(b"\t", b",")
     types = {"user": "int64", "item": "int64", "rating": "float64", "timestamp": "int64"}
-    header = None if data[:1].isdigit() else 0
+    header = None if data[:1].isdigit() else _header(data[:200].decode(errors="replace"), _RATINGS_HEADER)
     return pd.read_csv(io.BytesIO(data), header=header, names=list(types), dtype=types)
+
+
+def _header(start: str, expected: str) -> int:
+    """The header's row. Columns are taken by position, so another table of the same name must not pass."""
+    found = start.partition("\n")[0]
+    if plain_name(found) != plain_name(expected):
+        raise ValueError(
+            f"this is no MovieLens release, which would have the header {expected!r} where this has "
+            f"{found.strip()!r}: name the file of ratings, and give the features apart"
+        )
+    return 0
 
 
 def _features(file: Any) -> pd.DataFrame | None:
@@ -95,7 +108,8 @@ def _features(file: Any) -> pd.DataFrame | None:
         return None
     text = decode(file.read_bytes())
     if file.name == "movies.csv":
-        return _with_year(pd.read_csv(io.StringIO(text), header=0, names=["item", "title", "genres"]))
+        header = _header(text[:200], _MOVIES_HEADER)
+        return _with_year(pd.read_csv(io.StringIO(text), header=header, names=["item", "title", "genres"]))
     table = parse_features(text)
     if table is None:
         raise ValueError(f"{file} is not laid out as MovieLens's {file.name}")

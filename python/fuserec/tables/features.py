@@ -11,6 +11,8 @@ from fuserec.tables.columns import USUAL_NAMES, find_column, list_names, require
 from fuserec.tables.frames import as_frame, with_named_index
 from fuserec.tables.ids import IdIndex
 
+_FEWEST_TO_TELL = 10  # rows; in fewer, a feature may equal the ids by chance
+
 
 @dataclass(frozen=True)
 class FeatureTable:
@@ -22,6 +24,7 @@ class FeatureTable:
     side: str = "item"
     by_position: bool = False  # the table named no ids, so row k is id k
     label_name: Any = None
+    by_bare_index: bool = False  # the ids are an index without a name, which may be mere row numbers
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -39,10 +42,12 @@ class FeatureTable:
         rows = self.rows_for(rated)
         absent = np.flatnonzero(rows < 0)
         examples = list_names(rated.take(absent[:3]))
+        if self.by_bare_index and len(self) >= _FEWEST_TO_TELL:
+            self._refuse_ids_among_features(rated, len(rated) - len(absent))
         if self.by_position and len(absent):
             raise ValueError(
                 f"the {self.side} features have no id column among {list_names(self.frame.columns)}, and "
-                f"their {len(self)} rows, counted from 0, leave out rated {self.side}s such as {examples}: "
+                f"their {len(self)} rows, counted from 0, leave out known {self.side}s such as {examples}: "
                 f"put the ids in a column called {self.side!r}, or in the index"
             )
         if len(absent) == len(rows):
@@ -51,6 +56,21 @@ class FeatureTable:
                 f"{list_names(self.ids[:3]) if len(self) else 'no rows'}, the ratings have {examples}"
             )
         return rows
+
+    def _refuse_ids_among_features(self, rated: IdIndex, n_matched: int) -> None:
+        """Row numbers pass for ids, so a column that matches the ratings as well as they do is a doubt."""
+        by_index = rated.lookup(self.ids)
+        for name, column in self.frame.items():
+            if pd.api.types.infer_dtype(column, skipna=False) not in ("integer", "string") or column.hasnans:
+                continue
+            if not column.is_unique or (column.astype(str).str.strip() == "").any():
+                continue
+            by_column = rated.lookup(column)
+            if (by_column >= 0).sum() >= max(n_matched, len(rated) / 2) and (by_column != by_index).any():
+                raise ValueError(
+                    f"the ids of the {self.side} features could be their column {name!r} or their index: "
+                    f"give the name {self.side!r} to the one that holds them"
+                )
 
 
 def prepare_features(table: Any, id_name: Any, side: str, label_col: Any = None) -> FeatureTable:
@@ -82,6 +102,7 @@ def prepare_features(table: Any, id_name: Any, side: str, label_col: Any = None)
         side=side,
         by_position=id_column is None and _is_default(given.index),
         label_name=label,
+        by_bare_index=id_column is None and given.index.name is None,
     )
 
 

@@ -1,7 +1,7 @@
 """Any kind of table or column, as pandas."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 
 def as_frame(table: Any) -> pd.DataFrame:
-    """A pandas, Polars or Arrow table, a dict of columns or a list of rows, as a pandas table.
+    """A pandas, Polars or Arrow table, a dict of columns, a list of rows or one row, as a pandas table.
 
     The result may share memory with the input, and must not be written to.
     """
@@ -17,6 +17,8 @@ def as_frame(table: Any) -> pd.DataFrame:
         return table
     if isinstance(table, pd.Series):
         return table.to_frame()
+    if isinstance(table, pd.MultiIndex):
+        return table.to_frame(index=False)
     if isinstance(table, str | os.PathLike):
         raise TypeError(
             f"expected a table, not the path {str(table)!r}: read it with read_ratings or read_features"
@@ -27,11 +29,13 @@ def as_frame(table: Any) -> pd.DataFrame:
         arrow = table.to_arrow() if hasattr(table, "to_arrow") else pa.table(table)
         # Integers with gaps would otherwise become floats, and long ids would lose digits.
         return arrow.to_pandas(integer_object_nulls=True, date_as_object=False)
+    if isinstance(table, Mapping) and table and not any(map(_is_column, table.values())):
+        return as_frame([table])
     if isinstance(table, Mapping):
         return pd.DataFrame({name: _exact(column) for name, column in table.items()})
     if isinstance(table, np.ndarray):
         return pd.DataFrame(table)
-    if isinstance(table, list | tuple | zip):
+    if isinstance(table, list | tuple | Iterator):
         cells = pd.DataFrame(list(table), dtype=object)
         return as_frame({name: column.tolist() for name, column in cells.items()})
     raise TypeError(f"expected a pandas, Polars or Arrow table, not {type(table).__name__}")
@@ -62,6 +66,10 @@ def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
 def first_row(column: pd.Series, where: Any) -> str:
     """Names the first row at which `where` holds, by its label in the table."""
     return f"row {column.index[int(np.argmax(where))]}"
+
+
+def _is_column(value: Any) -> bool:
+    return pd.api.types.is_list_like(value) or np.ndim(value) > 0
 
 
 def _exact(column: Any) -> Any:

@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 from fuserec.tables.cells import to_numbers
 from fuserec.tables.columns import Columns, find_column
 from fuserec.tables.frames import as_frame, with_named_index
-from fuserec.tables.layouts import long_table
+from fuserec.tables.layouts import is_pivot, long_table
 from fuserec.tables.ratings import RatingTable, prepare_ratings
 
 
 def prepare_further_ratings(ratings: Any, fitted: Columns) -> RatingTable | None:
-    """Like `prepare_ratings`, but the table may be empty (None), and may lack the time or the context."""
+    """Like `prepare_ratings`, but the table may have no ratings (None), and may lack time or context."""
     ratings, columns = _with_own_names(ratings, fitted)
-    return prepare_ratings(ratings, None, columns) if ratings.shape[0] else None
+    if ratings.shape[0] == 0:
+        return None
+    frame, columns = long_table(ratings, None, columns)
+    return prepare_ratings(frame, None, columns) if frame[columns.rating].notna().any() else None
 
 
 def rated_pairs(ratings: Any, fitted: Columns) -> tuple[pd.DataFrame, NDArray[np.float64]]:
@@ -32,7 +35,10 @@ def _with_own_names(ratings: Any, fitted: Columns) -> tuple[Any, Columns]:
     """Keeps the fitted names that this table has. For the others, the usual names are then looked for."""
     if isinstance(ratings, np.ndarray) or hasattr(ratings, "tocoo"):
         return ratings, Columns()
-    frame = with_named_index(as_frame(ratings))
+    frame = as_frame(ratings)
+    if is_pivot(frame, fitted):
+        return frame, replace(fitted, time=None, context=())
+    frame = with_named_index(frame)
     found = {
         role: find_column(frame.columns, getattr(fitted, role)) for role in ("user", "item", "rating", "time")
     }

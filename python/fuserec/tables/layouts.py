@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fuserec.tables.columns import Columns, require_column
+from fuserec.tables.columns import USUAL_NAMES, Columns, find_column, require_column
 from fuserec.tables.frames import as_frame, as_series, with_named_index
 from fuserec.tables.pairs import is_unnamed
 
@@ -25,7 +25,9 @@ def long_table(ratings: Any, y: Any, columns: Columns) -> tuple[pd.DataFrame, Co
     elif y is None and isinstance(ratings, np.ndarray) and ratings.dtype.kind in "biuf":
         frame = _from_dense(ratings)
     else:
-        frame = with_named_index(as_frame(ratings))
+        frame = as_frame(ratings)
+        frame = _from_pivot(frame, columns) if y is None and is_pivot(frame, columns) else frame
+        frame = with_named_index(frame)
     if len(frame) == 0:
         raise ValueError("the ratings table is empty")
     if is_unnamed(frame) and not isinstance(columns.user, int):
@@ -45,6 +47,8 @@ def resolve_columns(frame: pd.DataFrame, columns: Columns) -> Columns:
     for name in used:
         if used.count(name) > 1:
             raise ValueError(f"the column {name!r} is named for two of user, item, rating and context")
+    if time is not None and time in used[:3]:
+        raise ValueError(f"the column {time!r} cannot be the time, as it is the user, the item or the rating")
     return replace(columns, user=user, item=item, rating=rating, time=time, context=context)
 
 
@@ -53,7 +57,7 @@ def _from_dense(matrix: np.ndarray) -> pd.DataFrame:
         raise ValueError(f"a matrix of ratings needs 2 dimensions, users and items, not {matrix.ndim}")
     values = np.ma.getdata(matrix, subok=False)
     rated = ~np.isnan(values) & ~np.ma.getmask(matrix)
-    if values.shape[1] == 3 and len(values) > 10 and rated.all() and _starts_with_ids(values):
+    if rated.all() and _is_list_of_ratings(values):
         raise ValueError(
             "this array looks like rows of user, item and rating, but an array is read as a matrix of users "
             "by items: pass a table with column names, or the ids as X and the ratings as y"
@@ -62,9 +66,28 @@ def _from_dense(matrix: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"user": user, "item": item, "rating": values[rated]}, copy=False)
 
 
-def _starts_with_ids(rows: np.ndarray) -> bool:
-    ids, last = rows[:, :2].astype(np.float64), rows[:, 2].astype(np.float64)
-    return bool((ids == np.round(ids)).all() and ids.max() > 2 * np.abs(last).max())
+def _is_list_of_ratings(rows: np.ndarray) -> bool:
+    """Whether two columns of whole numbers go far beyond the third, as ids go beyond ratings."""
+    if rows.shape[1] < 3 or len(rows) == 0:
+        return False
+    ids, third = rows[:, :2].astype(np.float64), rows[:, 2].astype(np.float64)
+    chance = 2 if len(rows) > 10 else 10  # among few users, one item may well be rated far below the others
+    return bool((ids == np.round(ids)).all() and ids.max() > chance * max(np.abs(third).max(), 1))
+
+
+def is_pivot(frame: pd.DataFrame, columns: Columns) -> bool:
+    """Whether the rows are named as users and the columns as items, as `DataFrame.pivot` leaves them."""
+    axes = {"user": frame.index.name, "item": frame.columns.name}
+    return all(
+        name is not None and find_column([name], getattr(columns, role), *USUAL_NAMES[role]) is not None
+        for role, name in axes.items()
+    )
+
+
+def _from_pivot(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    user, item = np.nonzero(frame.notna().to_numpy())
+    ids = {frame.index.name: frame.index[user], frame.columns.name: frame.columns[item]}
+    return pd.DataFrame({**ids, columns.rating or "rating": frame.to_numpy()[user, item]})
 
 
 def _name_by_position(frame: pd.DataFrame, columns: Columns, roles: tuple[str, ...]) -> pd.DataFrame:
