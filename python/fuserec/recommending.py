@@ -13,9 +13,12 @@ from fuserec.codebook import Codebook
 from fuserec.fitting.pipeline import Fitted
 from fuserec.tables import IdIndex, as_frame, prepare_further_ratings, prepare_pairs, to_seconds
 from fuserec.tables.columns import USUAL_NAMES, find_column, list_names, require_column
+from fuserec.tables.features import find_id_column
 from fuserec.tables.frames import with_named_index
+from fuserec.tables.pairs import is_unnamed
 
 Codes = NDArray[np.int32]
+Pairs = tuple[Codes, Codes]
 COLUMNS = ("user", "rank", "item", "score", "prediction", "std")
 
 
@@ -67,21 +70,23 @@ def recommend(
         raise ValueError(f"rank_by must be 'blend' or 'rating', not {rank_by!r}")
     codebook, added = fitted.codebook.extended(*additions)
     user_ids, item_ids = _Ids(codebook.users.ids, "user id"), _Ids(codebook.items.ids, "item id")
-    if users is None:
-        asked = _users_with_ratings(fitted.model, codebook, additions[0])
-    else:
-        asked = pd.unique(user_ids.add(_id_list(users, "user", codebook.columns.user)))
+    asked = _asked(fitted.model, codebook, user_ids, users, additions[0])
 
     items = pairs = None
-    if _has_users(candidates, codebook):
+    candidates, exclude = _listed(candidates), _listed(exclude)
+    if _are_pairs(candidates, codebook):
         table = prepare_pairs(candidates, codebook.columns)
         item_ids.add(table.item)
         pairs = _code_pairs(table.user, table.item, user_ids, item_ids)
     elif candidates is not None:
         items = item_ids.add(_id_list(candidates, "item", codebook.columns.item))
-    if exclude is not None:
+    if _are_pairs(exclude, codebook):
         table = prepare_pairs(exclude, codebook.columns)
-        exclude = _code_pairs(table.user, table.item, user_ids, item_ids)
+        exclude = _core.Rows(*_code_pairs(table.user, table.item, user_ids, item_ids))
+    elif exclude is not None:
+        codes, found = item_ids.find(_id_list(exclude, "item", codebook.columns.item))
+        items, pairs = _without(codes[found], items, pairs, len(codebook.items.ids))
+        exclude = None
 
     user, rank, item, *numbers = fitted.model.recommend(
         asked,
@@ -92,7 +97,7 @@ def recommend(
         exclude_seen=bool(exclude_seen),
         exclude=exclude,
         candidates=items,
-        candidate_pairs=pairs,
+        candidate_pairs=None if pairs is None else _core.Rows(*pairs),
         threads=threads,
     )
     values = (user_ids.take(user), rank.astype(np.int64), item_ids.take(item), *numbers)
@@ -136,39 +141,80 @@ def code_occasion(codebook: Codebook, context: Any, at: Any) -> _core.Occasion:
     return _core.Occasion(codebook.context.transform(frame, 1)[0].tolist(), time)
 
 
+def users_served(fitted: Fitted, users: Any, history: Any, user_features: Any) -> pd.Index:
+    """Those who get a list from `recommend`, in its order."""
+    codebook, _ = fitted.codebook.extended(history, user_features, None)
+    ids = _Ids(codebook.users.ids, "user id")
+    return ids.take(_asked(fitted.model, codebook, ids, users, history))
+
+
+def _asked(model: _core.Model, codebook: Codebook, ids: _Ids, users: Any, history: Any) -> Codes:
+    if users is not None:
+        return np.asarray(pd.unique(ids.add(_id_list(users, "user", codebook.columns.user))))
+    rated = np.flatnonzero(model.user_rating_counts())
+    table = None if history is None else prepare_further_ratings(history, codebook.columns)
+    if table is not None:
+        rated = np.union1d(rated, codebook.code_ratings(table).user)
+    return rated.astype(np.int32)
+
+
 def _is_table(value: Any) -> bool:
     return hasattr(value, "columns")
 
 
-def _id_list(ids: Any, side: str, column: Any) -> Any:
-    """One id, a collection of them, or a table with a column of them."""
-    if _is_table(ids):
-        frame = with_named_index(as_frame(ids))
-        only = frame.shape[1] == 1
-        return frame.iloc[:, 0] if only else frame[require_column(frame.columns, side, column, or_usual=True)]
-    if not pd.api.types.is_list_like(ids):
-        return [ids.item() if isinstance(ids, np.generic | np.ndarray) else ids]
+def _listed(ids: Any) -> Any:
+    """What can be looked at twice: a dict of columns as a table, and a set or an iterator as a list."""
+    if isinstance(ids, Mapping) and ids and all(map(pd.api.types.is_list_like, ids.values())):
+        return as_frame(ids)
     if isinstance(ids, set | frozenset):
         return sorted(ids, key=str)
-    return ids if hasattr(ids, "__array__") else list(ids)
+    is_bare = pd.api.types.is_list_like(ids) and not hasattr(ids, "__array__") and not _is_table(ids)
+    return list(ids) if is_bare else ids
 
 
-def _has_users(candidates: Any, codebook: Codebook) -> bool:
-    if not _is_table(candidates):
+def _id_list(ids: Any, side: str, column: Any) -> Any:
+    """One id, a collection of them, or a table with a column of them."""
+    ids = _listed(ids)
+    if _is_table(ids):
+        frame = with_named_index(as_frame(ids))
+        name = find_id_column(frame.columns, column, side)
+        if name is None and frame.shape[1] == 1 and is_unnamed(frame):
+            name = 0
+        return frame[require_column(frame.columns, side, column) if name is None else name]
+    if not pd.api.types.is_list_like(ids):
+        return [ids.item() if isinstance(ids, np.generic | np.ndarray) else ids]
+    if len(ids) > 2 and isinstance(next(iter(ids)), bool | np.bool_):
+        raise ValueError(f"expected {side} ids, not True and False: select the ids with this mask first")
+    return ids
+
+
+def _are_pairs(value: Any, codebook: Codebook) -> bool:
+    """Tells pairs of user and item from items alone."""
+    if _is_table(value):
+        frame = with_named_index(as_frame(value))
+        if is_unnamed(frame):
+            return frame.shape[1] == 2
+        return find_column(frame.columns, codebook.columns.user, *USUAL_NAMES["user"]) is not None
+    if isinstance(value, np.ndarray):
+        return value.shape[1:] == (2,)
+    if not isinstance(value, list | pd.MultiIndex) or len(value) == 0:
         return False
-    names = as_frame(candidates).columns
-    return find_column(names, codebook.columns.user, *USUAL_NAMES["user"]) is not None
+    first = value[0]  # an item's own id may be a tuple
+    return pd.api.types.is_list_like(first) and codebook.items.ids.lookup([str(first)])[0] < 0
 
 
-def _users_with_ratings(model: _core.Model, codebook: Codebook, history: Any) -> Codes:
-    users = np.flatnonzero(model.user_rating_counts())
-    table = None if history is None else prepare_further_ratings(history, codebook.columns)
-    if table is not None:
-        users = np.union1d(users, codebook.code_ratings(table).user)
-    return users.astype(np.int32)
-
-
-def _code_pairs(users: Any, items: Any, user_ids: _Ids, item_ids: _Ids) -> _core.Rows:
+def _code_pairs(users: Any, items: Any, user_ids: _Ids, item_ids: _Ids) -> Pairs:
     """Those of the pairs that can matter to the request."""
     (user, has_user), (item, has_item) = user_ids.find(users), item_ids.find(items)
-    return _core.Rows(user[has_user & has_item], item[has_user & has_item])
+    return user[has_user & has_item], item[has_user & has_item]
+
+
+def _without(
+    barred: Codes, items: Codes | None, pairs: Pairs | None, n_items: int
+) -> tuple[Codes | None, Pairs | None]:
+    """The candidates, as items or as pairs, less some items."""
+    if pairs is not None:
+        keep = ~np.isin(pairs[1], barred)
+        return None, (pairs[0][keep], pairs[1][keep])
+    items = np.arange(n_items, dtype=np.int32) if items is None else items
+    return items[~np.isin(items, barred)], None
