@@ -179,7 +179,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
         `users` is one id, several, or None for all who have ratings or history. "blend" weighs the predicted
         rating and how likely the user is to choose the item at all; "rating" takes the former alone.
-        `exclude` is a table of pairs, and `candidates` is items for all users or a table of pairs. `context`
+        `exclude` and `candidates` are each items for all users, or pairs of user and item. `context`
         maps context columns to values, and `at` is a time. The other arguments are those of `predict`.
         """
         return recommending.recommend(
@@ -272,7 +272,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     def precision_groups(self, n_groups: int) -> pd.Series:
         """A label per user, from clustering their precision matrices."""
-        return precision.precision_groups(self._fitted, n_groups)
+        return precision.precision_groups(self._fitted, n_groups, thread_count(self.n_jobs))
 
     def user_precision(self, user: Any) -> pd.DataFrame:
         """Omega_i, the precision matrix of the user's errors, labelled by the items that they rated."""

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
@@ -105,12 +105,18 @@ def _fit_all(
     best = Search(trials).run()
     held_out = trials.predictions(best)
     after_factors = best.model.summary.n_factors > 0
-    if not (after_factors and has_more):  # The factor stage calibrates itself, better than its draft could.
+    if rescales_std(after_factors, has_more):
         options.std_scale = _std_scale(held_out, after_factors)
+        held_out = replace(held_out, std=held_out.std * options.std_scale)
     model = best.model
     for weights in best.route[:-1] if has_more else ():
         model = fit_weights(data, loosened(options), weights, model, threads, on_progress)
     return fit_weights(data, options, best.weights, model, threads, on_progress), trials.table(best), held_out
+
+
+def rescales_std(after_factors: bool, has_more: bool) -> bool:
+    """Whether held-out ratings set the stds. A factor stage calibrates itself better than its draft could."""
+    return not (after_factors and has_more)
 
 
 def _std_scale(held_out: HeldOut, after_factors: bool) -> float:

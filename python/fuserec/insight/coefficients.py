@@ -19,6 +19,8 @@ def coefficient_table(view: View) -> pd.DataFrame:
 
 def fused_groups(view: View, feature: str | None) -> pd.Series:
     """A label per id, the same where coefficients are exactly equal. Label 0 is the largest group."""
+    if isinstance(feature, int):
+        raise ValueError(f"feature must be a name: for {feature} segments, give n_groups={feature}")
     table = coefficient_table(view)
     if feature is not None:
         encoder = view.partners.owners.encoder

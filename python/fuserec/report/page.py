@@ -17,6 +17,7 @@ from fuserec import __version__, plot
 from fuserec.estimator import FusedRecommender
 from fuserec.evaluation import MODEL
 from fuserec.files import atomic_write
+from fuserec.fitting.pipeline import rescales_std
 from fuserec.formatting import decimals_for, readable_scores
 from fuserec.insight.view import View
 from fuserec.plot.errors import draw_calibration
@@ -87,6 +88,8 @@ def _accuracy(model: FusedRecommender) -> dict[str, Any] | None:
     return {
         **trial.gain(),
         "source": trial.source,
+        "set_the_width": trial.source != "refit"
+        and rescales_std(model.params_["n_factors"] > 0, has_more=trial.source == "hold-out"),
         "n": len(trial.truth),
         "mae": f"{scores['mae'][0]:.{_decimals(model)}f}",
         "coverage": scores["coverage"][0],
