@@ -80,3 +80,24 @@ def test_report_writes_one_page(run, saved, tmp_path):
     assert run("report", saved, "-o", tmp_path / "report.html", "--n-groups", "2").out == ""
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<h1>Report on films.fuserec</h1>" in page and "into 2 segments" in page
+
+
+def test_a_history_of_other_items_or_on_another_scale_is_never_silent(run, saved, tmp_path):
+    (tmp_path / "today").write_text("user,item,rating\nnew,Alien,5\nnew,1,80\n")
+    messages = run("recommend", saved, "--user", "new", "--history", tmp_path / "today").err
+    assert "1 of 2 items ('Alien')" in messages and "1 rating outside the model's range, 1 to 5" in messages
+
+
+def test_a_history_without_users_names_the_missing_column(run, saved, tmp_path):
+    (tmp_path / "today").write_text("item,rating\n1,5\n")
+    assert "user column 'user' is not" in run("recommend", saved, "--history", tmp_path / "today").error()
+
+
+def test_the_users_of_bare_pairs_are_not_ranked_as_items(run, saved, tmp_path):
+    (tmp_path / "pairs").write_text("1,5\n2,6\n")
+    assert "add a header" in run("recommend", saved, "--candidates", tmp_path / "pairs").error()
+
+
+def test_lists_as_json(run, saved, fitted, tmp_path):
+    assert run("recommend", saved, "--user", 7, "-o", tmp_path / "top.json").code == 0
+    pd.testing.assert_frame_equal(pd.read_json(tmp_path / "top.json"), fitted.recommend(7), check_dtype=False)

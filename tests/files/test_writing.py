@@ -93,3 +93,14 @@ def test_standard_output_is_written_in_place(old):
 def test_errors_name_the_target(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"absent.out\.csv'"):
         write_table(TABLE, tmp_path / "absent" / "out.csv")
+
+
+@posix
+@pytest.mark.parametrize("n_rows", [1, 5000])
+def test_a_workbook_that_runs_out_of_room_fails_once(tmp_path, n_rows):
+    code = "import pandas, resource; from fuserec.files import write_table\n"
+    code += "resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))\n"
+    code += f"try: write_table(pandas.DataFrame({{'x': range({n_rows})}}), sys.argv[1])\n"
+    code += "except OSError as error: print(error.strerror)"
+    done = python(code, tmp_path / "new.xlsx", capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("File too large\n", "")

@@ -37,7 +37,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         metavar="FILE",
-        help="CSV, or .tsv, .csv.gz, .parquet or .xlsx by its suffix (default: CSV on standard output)",
+        help="CSV, or .tsv, .csv.gz, .parquet, .xlsx or .json by suffix (default: CSV on standard output)",
     )
 
 

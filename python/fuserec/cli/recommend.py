@@ -34,7 +34,9 @@ def register(subparsers: Any) -> None:
         help="blend also weighs how likely the user is to pick the item (default: %(default)s)",
     )
     parser.add_argument("--include-seen", action="store_true", help="also list items that the user has rated")
-    parser.add_argument("--exclude", metavar="FILE", help="pairs of user and item that are never listed")
+    parser.add_argument(
+        "--exclude", metavar="FILE", help="never list these items, or these pairs of user and item"
+    )
     parser.add_argument(
         "--candidates", metavar="FILE", help="list only these items, or these pairs of user and item"
     )
@@ -53,6 +55,8 @@ def run(args: argparse.Namespace) -> None:
     columns = model.fitted_.codebook.columns
     newcomers = serving.read_newcomers(args, model)
     candidates = read_by_id(args.candidates, "item", columns)
+    if candidates is not None and "column2" in candidates:
+        raise ValueError(f"{args.candidates}: add a header that says which column holds the items")
     lists = model.recommend(
         args.user,
         n=args.n,

@@ -63,11 +63,30 @@ def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[st
     from fuserec.files import read_ratings
 
     columns = model.fitted_.codebook.columns
-    return {
+    newcomers = {
         "history": None if args.history is None else read_ratings(args.history, columns, may_be_empty=True),
         "user_features": read_by_id(args.users, "user", columns),
         "item_features": read_by_id(args.items, "item", columns),
     }
+    if args.history is not None:
+        _say_what_is_odd(model, newcomers["history"], newcomers["item_features"])
+    return newcomers
+
+
+def _say_what_is_odd(model: FusedRecommender, history: Any, item_features: Any) -> None:
+    """Titles in place of ids, or another scale, would otherwise pass unseen."""
+    from fuserec.tables import prepare_further_ratings
+
+    codebook = model.fitted_.codebook.extended(None, None, item_features)[0]
+    table = prepare_further_ratings(history, codebook.columns)
+    if table is None:
+        return
+    items = table.items.take(table.item)
+    say_unknown(codebook.items, items, "The history's ratings of these say little about taste.")
+    fitted = model.fitted_.model.ratings()[2]
+    low, high = fitted.min(), fitted.max()
+    if n_outside := int(((table.rating < low) | (table.rating > high)).sum()):
+        say(f"The history has {counted(n_outside, 'rating')} outside the model's range, {low:g} to {high:g}.")
 
 
 def with_labels(model: FusedRecommender, table: pd.DataFrame) -> pd.DataFrame:

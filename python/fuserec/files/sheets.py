@@ -3,7 +3,7 @@
 import datetime
 import io
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -48,10 +48,17 @@ def write_sheet(frame: pd.DataFrame, file: BinaryIO) -> None:
         text.data_type = "s"  # never a formula
         return text
 
-    sheet.append([cell(str(name)) for name in frame.columns])
-    for row in frame.astype(object).itertuples(index=False):
-        sheet.append([cell(value) for value in row])
-    book.save(file)
+    try:
+        sheet.append([cell(str(name)) for name in frame.columns])
+        for row in frame.astype(object).itertuples(index=False):
+            sheet.append([cell(value) for value in row])
+    except BaseException:
+        with suppress(Exception):  # left open, its scratch file would fail again, with a traceback, at exit
+            sheet.close()
+        raise
+    packed = io.BytesIO()  # and so would a half-written zip
+    book.save(packed)
+    file.write(packed.getbuffer())
 
 
 def _text(value: Any) -> str:

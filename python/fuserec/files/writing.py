@@ -1,4 +1,4 @@
-"""Tables to CSV, Parquet and xlsx."""
+"""Tables to CSV, Parquet, xlsx and JSON."""
 
 import gzip
 import io
@@ -24,7 +24,7 @@ _needs_quotes = re.compile(r'["\n;\t]').search
 def write_table(frame: pd.DataFrame, path: str | os.PathLike[str] | None = None) -> None:
     """Writes a table without its index: as CSV to standard output, or atomically to a file.
 
-    The suffix chooses the format: .parquet, .xlsx, .tsv, or else CSV, each of the last two also with .gz.
+    The suffix chooses the format: .parquet, .xlsx, .json, .tsv, or else CSV, the last two also with .gz.
     No text in it can run as a spreadsheet formula.
     """
     if path is None or os.fspath(path) == "-":
@@ -40,6 +40,8 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str] | None = None)
             frame.astype(mixed).to_parquet(file, index=False)
         elif name.endswith(".xlsx"):
             write_sheet(frame, file)
+        elif name.endswith(".json"):
+            file.write(frame.to_json(orient="records", double_precision=15, force_ascii=False).encode())
         elif name.endswith(".gz"):
             with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
                 _write_csv(frame, packed, separator)

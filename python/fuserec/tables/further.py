@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuserec.tables.cells import to_numbers
-from fuserec.tables.columns import Columns, find_column
+from fuserec.tables.columns import Columns, find_column, require_column
 from fuserec.tables.frames import as_frame, with_named_index
 from fuserec.tables.layouts import is_pivot, long_table
+from fuserec.tables.pairs import is_unnamed
 from fuserec.tables.ratings import RatingTable, prepare_ratings
 
 
@@ -42,5 +43,7 @@ def _with_own_names(ratings: Any, fitted: Columns) -> tuple[Any, Columns]:
     found = {
         role: find_column(frame.columns, getattr(fitted, role)) for role in ("user", "item", "rating", "time")
     }
+    for role in () if is_unnamed(frame) or len(frame) == 0 else ("user", "item", "rating"):
+        found[role] = require_column(frame.columns, role, getattr(fitted, role), or_usual=True)
     context = tuple(name for name in fitted.context if find_column(frame.columns, name) is not None)
     return frame, replace(fitted, **found, context=context)
