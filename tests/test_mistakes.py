@@ -123,3 +123,27 @@ def test_a_heavy_users_precision_is_sparse(model, monkeypatch):
     sparse = model.user_precision(1)
     assert sparse.sparse.density < 0.2
     pd.testing.assert_frame_equal(sparse.sparse.to_dense(), dense)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("user,101,102,103\n1,4,,5\n2,3,2,\n", "grid of users by items"),
+        ("Guest,101,102,103,104\nAnn,4,1,5,2\n", "grid of users by items"),
+        ("4,1,5,2,3\n3,2,2,1,5\n", "grid of users by items"),
+        ('[{"user": 1, "item": 2, "rating": 4}]', "JSON"),
+    ],
+)
+def test_a_file_that_is_no_list_of_ratings_is_refused(tmp_path, text, cause):
+    (tmp_path / "ratings").write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        fuserec.read_ratings(tmp_path / "ratings")
+
+
+def test_a_full_matrix_with_one_poor_item_is_still_a_matrix():
+    assert quick(np.tile([5, 4, 1, 3, 2], (20, 1))).summary_.n_ratings == 100
+
+
+def test_bare_pairs_keep_their_order_when_the_roles_are_swapped():
+    model = FusedRecommender(effort="quick", user_col="item", item_col="user").fit(RATINGS)
+    assert model.predict([(2, 1)]) == model.predict({"item": [2], "user": [1]})

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import sys
 import zipfile
 import zlib
@@ -62,6 +63,8 @@ def open_table(path: Path, layout: Layout) -> tuple[pd.DataFrame, str | None]:
         raise ValueError("this is an old .xls workbook, or one with a password: save it as .xlsx or CSV")
     text = decode(data)
     del data
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        raise ValueError("this is JSON, which is not read: save it as CSV or Parquet")
     if layout.n_ids == 1 and (features := parse_features(text)) is not None:
         return features.astype({features.columns[0]: str}), None
     grid, separator = text_grid(text, layout.is_header)

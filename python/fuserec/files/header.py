@@ -87,6 +87,11 @@ def _names_by_position(rows: np.ndarray, layout: Layout) -> list[str]:
     if layout.n_ids == 2:
         given = (layout.columns.user, layout.columns.item, layout.columns.rating, layout.columns.time)
         names = [name or usual for name, usual in zip(given, _ORDER, strict=True)]
+        if width > len(_ORDER) or plain_name(rows[0, 0]) in (*layout.id_names, "id", "name"):
+            raise ValueError(
+                "no header names the user and the item column: add one. A grid of users by items must first "
+                "be reshaped to a row per rating"
+            )
         if width > 3 and re.fullmatch(r"\d{9,}|\d{4}-\d\d-\d\d.*", rows[0, 2]):
             raise ValueError(
                 "there is no header, and the third column holds times, not ratings: add a header"

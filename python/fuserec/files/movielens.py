@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fuserec.files.text import decode
-from fuserec.tables.columns import plain_name
+from fuserec.tables.columns import USUAL_NAMES, find_column
 
 _GENRES_100K = (
     "Action|Adventure|Animation|Children's|Comedy|Crime|Documentary|Drama|Fantasy|Film-Noir|Horror|Musical|"
@@ -24,7 +24,7 @@ _OCCUPATIONS_1M = (
     "self-employed|technician/engineer|tradesman/craftsman|unemployed|writer"
 )
 _AGES_1M = {1: "Under 18", 18: "18-24", 25: "25-34", 35: "35-44", 45: "45-49", 50: "50-55", 56: "56+"}
-_RATINGS_HEADER, _MOVIES_HEADER = "userId,movieId,rating,timestamp", "movieId,title,genres"
+_RATINGS_HEADER, _MOVIES_HEADER = ("user", "item", "rating", "time"), ("item", "label", "genres")
 
 # The files of each kind of release: ratings, users, items.
 _RELEASES = (
@@ -92,12 +92,16 @@ def _ratings(data: bytes) -> pd.DataFrame:
     return pd.read_csv(io.BytesIO(data), header=header, names=list(types), dtype=types)
 
 
-def _header(start: str, expected: str) -> int:
+def _header(start: str, roles: tuple[str, ...]) -> int:
     """The header's row. Columns are taken by position, so another table of the same name must not pass."""
     found = start.partition("\n")[0]
-    if plain_name(found) != plain_name(expected):
+    names = found.split(",")
+    if len(names) != len(roles) or any(
+        find_column([name], role, *USUAL_NAMES.get(role, ())) is None
+        for name, role in zip(names, roles, strict=True)
+    ):
         raise ValueError(
-            f"this is no MovieLens release, which would have the header {expected!r} where this has "
+            f"this is no MovieLens release, which would have the columns {', '.join(roles)} where this has "
             f"{found.strip()!r}: name the file of ratings, and give the features apart"
         )
     return 0

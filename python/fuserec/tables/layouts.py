@@ -72,7 +72,8 @@ def _is_list_of_ratings(rows: np.ndarray) -> bool:
         return False
     ids, third = rows[:, :2].astype(np.float64), rows[:, 2].astype(np.float64)
     chance = 2 if len(rows) > 10 else 10  # among few users, one item may well be rated far below the others
-    return bool((ids == np.round(ids)).all() and ids.max() > chance * max(np.abs(third).max(), 1))
+    top = max(chance * np.abs(third).max(), 0 if rows.shape[1] == 3 and len(rows) > 10 else 10)
+    return bool((ids == np.round(ids)).all() and ids.max() > top)
 
 
 def is_pivot(frame: pd.DataFrame, columns: Columns) -> bool:

@@ -38,7 +38,7 @@ def prepare_pairs(pairs: Any, columns: Columns | None = None) -> PairTable:
             raise ValueError(
                 f"pairs without column names need 2 columns, user and item, not {frame.shape[1]}"
             )
-        frame = frame.set_axis(["user", "item"], axis=1)
+        frame = frame.set_axis([columns.user or "user", columns.item or "item"], axis=1)
     user = require_column(frame.columns, "user", columns.user, or_usual=True)
     item = require_column(frame.columns, "item", columns.item, or_usual=True)
     time = find_column(frame.columns, columns.time)
