@@ -72,7 +72,7 @@ def _describe_side(side: Side) -> Metadata:
 
 def _describe_held_out(rows: HeldOut) -> Metadata:
     return {
-        name: b64encode(np.ascontiguousarray(getattr(rows, name), kind)).decode()
+        name: b64encode(np.asarray(getattr(rows, name), kind).tobytes()).decode()
         for name, kind in _HELD_OUT.items()
     }
 
