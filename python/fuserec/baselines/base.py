@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from fuserec.baselines.sample import Bilinear, Sample, Vector
 from fuserec.codebook import Codebook, CodedRatings
-from fuserec.fitting.pipeline import FEWEST_HELD_OUT, HELD_OUT_SHARE, _code_validation
+from fuserec.fitting.pipeline import FEWEST_HELD_OUT, HELD_OUT_SHARE, code_validation
 from fuserec.metrics import rmse
 from fuserec.model_selection.dealing import deal
 from fuserec.tables import Columns, RatingTable, prepare_pairs, prepare_ratings
@@ -71,7 +71,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         paths = self._paths(sample)
 
         if validation is not None:
-            params, model, search = self._tune(sample, paths, _code_validation(validation, codebook))
+            params, model, search = self._tune(sample, paths, code_validation(validation, codebook))
         else:
             shares = (1 - HELD_OUT_SHARE, HELD_OUT_SHARE)
             held = deal(rows.user, shares, np.random.default_rng(self.random_state)) == 1

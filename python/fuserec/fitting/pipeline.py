@@ -59,7 +59,7 @@ def fit_tables(
 
         trials = None
         if validation is not None:
-            trials = Trials(data, _code_validation(validation, codebook), settings, False, on_progress)
+            trials = Trials(data, code_validation(validation, codebook), settings, False, on_progress)
         elif settings.searches and (held := _hold_out(coded, settings)).sum() >= FEWEST_HELD_OUT:
             trials = Trials(prepare(coded.where(~held)), coded.where(held), settings, True, on_progress)
         model, search, held_out = _fit_all(data, settings, trials, validation is None, on_progress)
@@ -79,7 +79,7 @@ def _hold_out(coded: CodedRatings, settings: Settings) -> np.ndarray:
     return held
 
 
-def _code_validation(validation: Any, codebook: Codebook) -> CodedRatings:
+def code_validation(validation: Any, codebook: Codebook) -> CodedRatings:
     table = prepare_further_ratings(validation, codebook.columns)
     if table is None:
         raise ValueError("the validation table has no ratings")

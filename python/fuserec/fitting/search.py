@@ -19,6 +19,7 @@ PRECISION_FUSION_STEP = 3.0
 MOST_STEPS = 12
 STEPS_AFTER_FACTORS = 4
 LEAST_GAIN = 1e-4  # A smaller relative gain is not worth another step.
+CLEAR_GAIN = 1.5  # In standard errors.
 FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
 PAIRS_PER_RATING = 4  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
 
@@ -73,8 +74,18 @@ class Search:
     def _step_down(self, best: Trial) -> Trial:
         """After a factor stage little is left, so a few steps down from the fully fused end are enough."""
         if "sparsity" in self._auto:
-            best = _best_of(self._follow(best, ("sparsity",), 1 / SPARSITY_STEP, STEPS_AFTER_FACTORS))
-        return _best_of(self._follow(best, self._fusion, FUSION_STEP**-2, STEPS_AFTER_FACTORS))
+            best = self._if_clear(self._follow(best, ("sparsity",), 1 / SPARSITY_STEP, STEPS_AFTER_FACTORS))
+        return self._if_clear(self._follow(best, self._fusion, FUSION_STEP**-2, STEPS_AFTER_FACTORS))
+
+    def _if_clear(self, path: list[Trial]) -> Trial:
+        """The best of the path, unless its gain in RMSE could be luck: a small hold-out favours overfits."""
+        best = _best_of(path)
+        if best is path[0] or self._trials.settings.criterion != "rmse":
+            return best
+        rating = self._trials.held_out.rating
+        before, after = ((self._trials.predictions(t).prediction - rating) ** 2 for t in (path[0], best))
+        gain = before - after
+        return best if gain.mean() > CLEAR_GAIN * gain.std() / np.sqrt(len(gain)) else path[0]
 
     def _walk(self, start: Trial, names: tuple[str, ...], step: float) -> Trial:
         """Goes down or else up, and then tries the bottom of the parabola through the best three points."""

@@ -29,7 +29,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The chosen candidate's predictions of ratings that it had not seen, before `std` was calibrated."""
+    """The chosen candidate's predictions of ratings that it had not seen."""
 
     user: np.ndarray  # positions in the codebook
     item: np.ndarray
