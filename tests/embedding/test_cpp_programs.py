@@ -22,7 +22,7 @@ def run(*command):
 
 
 def table(output, *names):
-    return pd.read_csv(StringIO(output), sep="\t", names=names, float_precision="round_trip")
+    return pd.read_csv(StringIO(output), sep="\t", names=names, converters=dict.fromkeys(names[1:], float))
 
 
 @pytest.fixture(scope="module")
