@@ -188,3 +188,41 @@ def test_degenerate_data_gives_sensible_predictions(case, n_features):
     low, high = ratings["rating"].min(), ratings["rating"].max()
     assert np.all(np.abs(mean - (low + high) / 2) <= high - low + 1e-2)
     assert np.all((std > 0) & (std < 3 * (high - low + 1)))
+
+
+@pytest.mark.parametrize(("rank", "n_ratings"), [(20, 20_000), (36, 42_000)])
+def test_the_rank_grows_while_every_factor_is_strong(rank, n_ratings):
+    train, test = split(low_rank(n_ratings=n_ratings, rank=rank, noise=0.1))
+    model = FusedRecommender().fit(train)
+    assert model.params_["n_factors"] >= rank
+    assert rmse(model.predict(test), test["truth"]) < 0.2
+
+
+def test_the_rank_stays_while_factors_are_spare():
+    assert FusedRecommender().fit(low_rank(rank=3, noise=0.02)).params_["n_factors"] == 14
+
+
+@pytest.mark.parametrize(("rank", "n_ratings"), [(1, 8000), (2, 14_000)])
+def test_real_factors_survive_a_few_ratings_per_row(rank, n_ratings):
+    train, test = split(low_rank(1500, 500, n_ratings, rank=rank))
+    assert rmse(FusedRecommender().fit(train).predict(test), test["truth"]) < 0.45
+
+
+def test_finds_nothing_in_thin_noise():
+    train, test = split(low_rank(1000, 500, 3000, rank=0, noise=1))
+    mean, std = FusedRecommender().fit(train).predict(test, return_std=True)
+    assert rmse(mean, 0) < 0.12
+    assert 0.87 < coverage(test["rating"], mean, std) < 0.93
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_history_that_repeats_one_pair_in_many_contexts(seed):
+    rng = np.random.default_rng(seed)
+    ratings = in_contexts(seed).head(400 if seed % 2 else 4000)
+    model = FusedRecommender(context_cols=["place"]).fit(ratings)
+    history = pd.DataFrame({"item": ratings["item"].iloc[0], "place": [f"p{p}" for p in range(6)]})
+    for user in ("new", ratings["user"].iloc[0]):
+        history = history.assign(user=user, rating=3 + 0.1 * rng.normal(size=6))
+        mean, std = model.predict(history, history=history, return_std=True)
+        assert np.all((std > 0.05) & (std < 3))
+        assert rmse(mean, 3) < rmse(model.predict(history), 3)

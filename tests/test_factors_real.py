@@ -1,11 +1,14 @@
 """The default model on real sets: accuracy, honest intervals, and new ids."""
 
+import subprocess
+import sys
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 from fuserec import FusedRecommender
+from fuserec.baselines import BiasBaseline
 from planted_factors import coverage, rmse
 
 CONTEXT = {"context_cols": ["time", "location", "companion"]}
@@ -114,3 +117,31 @@ def test_features_alone_predict_new_items_in_a_long_tail(data_folder):
         pd.read_csv(folder / f"{name}.csv").rename(columns=names) for name in ("ratings", "movies")
     )
     check_features_alone(ratings, "item", {"item_features": items})
+
+
+@pytest.mark.parametrize(("name", "n_train"), [("ml-100k", 2000), ("coat", 2000), ("douban", 5000)])
+def test_a_few_ratings_per_row_do_as_well_as_offsets_alone(data_folder, name, n_train):
+    train, test, features = read(data_folder / name)
+    train = train.sample(n_train, random_state=0)
+    offsets = rmse(BiasBaseline().fit(train).predict(test), test["rating"])
+    assert error(train, test, features) < 1.005 * offsets
+
+
+COMODA = """
+import re, sys, pandas as pd, fuserec
+ratings, users, items = (pd.read_csv(f"{sys.argv[1]}/{name}.csv") for name in ("ratings", "users", "items"))
+train, test = (ratings[ratings["split"] == part] for part in ("train", "test"))
+model = fuserec.FusedRecommender(context_cols=list(ratings.columns[3:-1]))
+model.fit(train, user_features=users, item_features=items)
+print(fuserec.metrics.rmse(test["rating"], model.predict(test)))
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_many_features_and_contexts_fit_in_little_memory(data_folder):
+    folder = data_folder / "ldos-comoda"
+    run = subprocess.run([sys.executable, "-c", COMODA, folder], capture_output=True, text=True, check=True)
+    with_context, peak_kilobytes = map(float, run.stdout.split())
+    assert peak_kilobytes < 500_000
+    assert with_context < 0.95 * error(*read(folder))

@@ -14,6 +14,7 @@ constexpr double kSquareAt90 = 2.705543;  // The 90% point of a squared standard
 constexpr double kLeeway = 1.3;
 constexpr double kLeastGain = 1e-3;
 constexpr double kGainStrength = 100;  // The number of ratings that a gain of 1 is worth.
+constexpr double kMostDoubt = 40;      // Over the ratings' number: a gain far from 1 is no accident.
 
 }  // namespace
 
@@ -50,7 +51,9 @@ float variance_gain(const std::vector<float>& residual, const std::vector<float>
   };
   const double least = gain_to_cover(0.90), most = gain_to_cover(0.91);
   const double gain = std::clamp(std::clamp(1.0, least, most), mean / kLeeway, mean * kLeeway);
-  return float(std::pow(std::max(gain, kLeastGain), n / (n + kGainStrength)));
+  const double log_gain = std::log(std::max(gain, kLeastGain));
+  const double doubt = log_gain * kGainStrength / (n + kGainStrength);
+  return float(std::exp(log_gain - std::clamp(doubt, -kMostDoubt / n, kMostDoubt / n)));
 }
 
 }  // namespace fuserec

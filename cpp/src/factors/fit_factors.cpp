@@ -50,6 +50,10 @@ class FactorFit {
   void sweep(int number) {
     execution_.enter("factors", number);
     const bool settled = number >= kSettlingSweeps, last = number + 1 == plan_.sweeps;
+    if (number == plan_.first_fading_sweep) {
+      users_.fade_idle_factors(plan_.fading);
+      items_.fade_idle_factors(plan_.fading);
+    }
     observations_.update(settled);
     items_.update_rows(users_, {observations_.edges.data(), corrections(), nullptr});
     if (!last) items_.learn_prior(users_, settled);
@@ -135,7 +139,12 @@ class FactorFit {
 FactorModel fit_factors(const Dataset& data, const FactorOptions& options, const FactorModel* warm,
                         Execution& execution) {
   execution.enter("factors");
-  return FactorFit(data, options, warm, execution).run();
+  FactorModel model = FactorFit(data, options, warm, execution).run();
+  if (warm || options.rank || options.effort == Effort::quick) return model;
+  for (FactorOptions larger = options; (larger.rank = larger_rank(data, model));) {
+    model = FactorFit(data, larger, nullptr, execution).run();
+  }
+  return model;
 }
 
 }  // namespace fuserec

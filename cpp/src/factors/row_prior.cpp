@@ -15,6 +15,7 @@ constexpr float kLargestChange = 1.5f;  // Of a variance in one sweep.
 constexpr float kAsNoiseWeight = 0.3f;
 // The weights take some sweeps to absorb a row's slope, so V g is taken off at this rate too.
 constexpr float kAbsorption = 0.2f;
+constexpr float kBusy = 0.15f;  // A factor is not idle if ratings remove this share of its prior variance.
 constexpr Index kRowsPerChunk = 256;
 
 Regression make_regression(const Side& data, const FactorSide& side, const std::vector<float>& variance,
@@ -37,6 +38,7 @@ RowPrior::RowPrior(const Side& data, const FactorSide& side, std::vector<float> 
       execution_(execution),
       first_variance_(std::move(first_variance)),
       shared_variance_(first_variance_),
+      fading_(first_variance_.size()),
       row_scale_(data.size, 1),
       regression_(make_regression(data, side, first_variance_, execution)) {
   for (Panel* panel : {&mean, &variance, &fitted_, &slope_, &precision_, &curvature_}) {
@@ -113,7 +115,9 @@ void RowPrior::learn_variances(const Grid<float>& parts, const std::vector<Misfi
     const float squares =
         total(kSquares) + weight * old * as_noise[t].slope_square + kVarianceStrength * first_variance_[t];
     const float determined = total(kDetermined) + weight * as_noise[t].curvature + kVarianceStrength;
-    shared_variance_[t] = std::clamp(squares / determined, old / kLargestChange, old * kLargestChange);
+    const float idleness = std::max(1 - total(kDetermined) / (kBusy * count(data_.rated)), 0.0f);
+    const float wanted = (1 - idleness * fading_[t]) * squares / determined;
+    shared_variance_[t] = std::clamp(wanted, old / kLargestChange, old * kLargestChange);
     whole_variance.push_back(shared_variance_[t] + total(kExplained) / count(data_.rated));
   }
   regression_.learn_prior(whole_variance);

@@ -31,6 +31,9 @@ class RowPrior {
   // `as_noise` has the sums of those two products per entry. If it is empty, only the weights are learned.
   void learn(const Panel& posterior_mean, const Panel& posterior_variance,
              const std::vector<Misfit>& as_noise);
+  // From now on, a factor of which the ratings determine next to nothing loses this share of its variance in
+  // each step. MacKay's rule alone would leave it in place, to stand in for noise and to fit it.
+  void fade_idle_factors(Index rank, float fading) { std::fill_n(fading_.begin() + 1, rank, fading); }
   void store(FactorSide& side) const;
 
  private:
@@ -46,6 +49,7 @@ class RowPrior {
   Execution& execution_;
   const std::vector<float> first_variance_;
   std::vector<float> shared_variance_;
+  std::vector<float> fading_;
   std::vector<float> row_scale_;
   Regression regression_;
   Panel fitted_, slope_, precision_, curvature_;  // Per row: p, and what the regression takes.

@@ -21,6 +21,7 @@ class SideFit {
 
   void update_rows(const SideFit& other, Messages messages);
   void learn_prior(const SideFit& other, bool with_variances);
+  void fade_idle_factors(float fading) { prior_->fade_idle_factors(rank_, fading); }
   // The result is the mean of the vectors over the calls.
   void add_to_result();
   // Returns what fit_cold_prior() does.
