@@ -205,8 +205,10 @@ Weights Pilot::weights(const Options& options) const {
   Weights weights = defaults;
   weights.user_fusion = std::min(given.user_fusion.value_or(defaults.user_fusion), kFullyFused);
   weights.item_fusion = std::min(given.item_fusion.value_or(defaults.item_fusion), kFullyFused);
+  // Past tau an entry is free, and a user with a few such entries drifts towards a singular matrix.
+  const double caution = options.penalty == Penalty::tlp ? 4 : 1;
   weights.precision_fusion =
-      std::min(given.precision_fusion.value_or(defaults.precision_fusion), kFullyFused);
+      std::min(given.precision_fusion.value_or(caution * defaults.precision_fusion), kFullyFused);
   weights.sparsity = std::min(given.sparsity.value_or(defaults.sparsity), kFullyFused);
   if (precision != Precision::full) weights.sparsity = kFullyFused;
   weights.tau = options.penalty == Penalty::tlp ? given.tau.value_or(defaults.tau) : kInfinity;

@@ -54,7 +54,7 @@ class PrecisionBlock {
     const auto step = [&] {
       execution_.enter("precision");
       // With many links a step costs more than a whole solve of the mean, so the two take turns.
-      const bool costly = count(omega().links) > std::max(count(residual), kManyLinks);
+      const bool costly = count(omega().links) > std::max(count(residual) / 4, kManyLinks);
       return solver_->descend(residual, weights_, tol, costly ? 1 : kPrecisionReduction);
     };
     if (!screen_) return step();

@@ -13,6 +13,7 @@
 namespace fuserec {
 namespace {
 
+constexpr Index kFewRatings = 5000;  // Their loops are so short that waking threads costs more than it saves.
 constexpr double kDefaultTol = 1e-4;
 constexpr double kDefaultTolAfterFactors = 3e-3;  // The fused model then moves predictions very little.
 
@@ -141,7 +142,10 @@ Model fit(const PreparedData& prepared, const Options& options, const Model* war
   check_options(options, data);
   if (options.solver == Solver::admm) check_admm_size(data);
   if (warm) check_warm_start(data, *warm->data);
-  Execution execution(options.runtime);
+  Runtime runtime = options.runtime;
+  if (runtime.threads == 0 && data.size() < kFewRatings && options.solver == Solver::fast)
+    runtime.threads = 1;
+  Execution execution(runtime);
   const auto model = std::make_shared<ModelState>();
   model->data = prepared.dataset();
 

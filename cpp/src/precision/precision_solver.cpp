@@ -90,7 +90,9 @@ PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<do
     const double implicit = stiff_.empty() ? 0 : stiff_.slope(a, b);
     products[k] = residual[a] * residual[b];
     const double slope = half * (products[k] - covariance[slot] + implicit) + prior_at(z[k]).slope;
-    const double curvature = square(half) * (covariance[a] * covariance[b] + square(covariance[slot]));
+    const double whole = covariance[a] * covariance[b] + square(covariance[slot]);
+    const double curvature =
+        square(half) * (stiff_.empty() ? whole : std::max(whole - stiff_.curvature(a, b), 1e-3 * whole));
     prox.weight[k] = lipschitz_ * (curvature + prior_at(z[k]).curvature);
     prox.pull[k] = prox.weight[k] * z[k] - slope;
   }

@@ -14,13 +14,12 @@ constexpr double kAgreement = 0.1;
 
 void StiffBlocks::set_push(const Dataset& data, const Stiff& stiff) {
   for (Index r = data.block_start[stiff.block]; r < data.block_start[stiff.block + 1]; ++r) {
-    push_[r] = 2 * stiff.rise * (*leading_)[r];
+    push_[r] = 2 * stiff.rise * direction_[r];
   }
 }
 
 void StiffBlocks::choose(const BlockMatrices& omega, const Buffer<double>& leading) {
   const Dataset& data = *omega.data;
-  leading_ = &leading;
   n_trials_ = 0;
   bend_ = 0;
   blocks_.clear();
@@ -32,10 +31,17 @@ void StiffBlocks::choose(const BlockMatrices& omega, const Buffer<double>& leadi
     const double lambda = dot(w, w, data.block_start[block + 1] - data.block_start[block]);
     if (lambda > 0) by_stiffness.emplace_back(-lambda, block);
   }
-  if (!by_stiffness.empty()) push_.assign(data.size(), 0.0);
+  if (by_stiffness.empty()) return;
+  push_.assign(data.size(), 0.0);
+  direction_.assign(data.size(), 0.0);
   std::sort(by_stiffness.begin(), by_stiffness.end());
   by_stiffness.resize(std::min(by_stiffness.size(), kMostBlocks));
-  for (const auto& [stiffness, block] : by_stiffness) blocks_.push_back({block, 0, 0, {}});
+  for (const auto& [stiffness, block] : by_stiffness) {
+    blocks_.push_back({block, 0, 0, {}});
+    const Index first = data.block_start[block];
+    std::copy(leading.data() + first, leading.data() + data.block_start[block + 1],
+              direction_.data() + first);
+  }
 }
 
 // How much block k's growth falls per unit of block l's rise.

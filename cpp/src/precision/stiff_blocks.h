@@ -25,7 +25,9 @@ class StiffBlocks {
   bool empty() const { return blocks_.empty(); }
 
   // What the gradient of the entry between two ratings gains, before halving on the diagonal.
-  double slope(Index a, Index b) const { return push_[a] * (*leading_)[b]; }
+  double slope(Index a, Index b) const { return push_[a] * direction_[b]; }
+  // The part of its curvature that is taken implicitly, before halving twice on the diagonal.
+  double curvature(Index a, Index b) const { return 2 * square(direction_[a] * direction_[b]); }
 
   // How a slot's value has moved in a trial step, and would move per unit of pull. Slots with the same
   // `group` move as one; those with -1 move alone.
@@ -42,7 +44,7 @@ class StiffBlocks {
     for (Stiff& stiff : blocks_) {
       stiff.slots.clear();
       const auto add = [&](Index slot, double share) { stiff.slots.push_back({share, response_of(slot)}); };
-      const Buffer<double>& w = *leading_;
+      const std::vector<double>& w = direction_;
       for (Index r = omega.data->block_start[stiff.block]; r < omega.data->block_start[stiff.block + 1];
            ++r) {
         add(r, w[r] * w[r]);
@@ -70,8 +72,8 @@ class StiffBlocks {
   void set_push(const Dataset& data, const Stiff& stiff);
 
   std::vector<Stiff> blocks_;
-  const Buffer<double>* leading_ = nullptr;
-  std::vector<double> push_;  // Per rating: 2 rise leading.
+  std::vector<double> direction_;  // Per rating: `leading` in the chosen blocks, else 0.
+  std::vector<double> push_;       // Per rating: 2 rise leading.
   int n_trials_ = 0;
   double bend_ = 0;
 };
