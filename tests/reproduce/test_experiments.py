@@ -5,18 +5,13 @@ from fuserec import reproduce
 from fuserec.cli import main
 from fuserec.reproduce import simulation_study, theory_study
 from fuserec.reproduce.running import gains
-from joblib import parallel_config
 from scipy import stats
 
 SEVEN = ["LM", "SOFT", "RSVD", "RLFM", "s-L1", "g-L1", "g-TLP"]
 
 
-def test_a_cluster_gives_the_same_table_for_the_same_seed():
-    distributed = pytest.importorskip("distributed")
+def test_a_replicate_depends_only_on_the_seed_and_its_place():
     local = reproduce.theory(4, sizes=[10], n_jobs=1)
-    cluster = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.Client(**cluster), parallel_config(backend="dask"):
-        assert reproduce.theory(4, sizes=[10]).replicates.equals(local.replicates)
     assert reproduce.theory(2, sizes=[10], n_jobs=1).replicates.equals(local.replicates.head(4))
     assert not reproduce.theory(4, sizes=[10], seed=1, n_jobs=1).replicates.equals(local.replicates)
 

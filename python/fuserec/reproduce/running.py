@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 from scipy import stats
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
+
+from fuserec.spreading import spread_tasks
 
 Row = dict[str, Any]
 
@@ -31,7 +32,7 @@ def run_replicates(
     if n < 1:
         raise ValueError(f"there must be at least 1 replicate, not {n}")
     seeds = np.random.SeedSequence(checked(seed)).generate_state(n).tolist()
-    results = Parallel(n_jobs, return_as="generator")(delayed(_quietly)(replicate, s, *shared) for s in seeds)
+    results = spread_tasks(_quietly, seeds, (replicate, *shared), n_jobs)
     progress = tqdm(results, total=n, unit=" replicates", disable=not verbose)
     return pd.DataFrame([{"replicate": k, **row} for k, rows in enumerate(progress) for row in rows])
 
@@ -42,10 +43,10 @@ def checked(seed: int) -> int:
     return seed
 
 
-def _quietly(replicate: Callable[..., list[Row]], *arguments: Any) -> list[Row]:
+def _quietly(seed: int, replicate: Callable[..., list[Row]], *shared: Any) -> list[Row]:
     """On one thread, so that no sum depends on the machine's cores. The rows say which fits converged."""
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return replicate(*arguments)
+        return replicate(seed, *shared)
 
 
 def averages(scores: pd.DataFrame, by: list[str], metrics: Sequence[str]) -> pd.DataFrame:
