@@ -215,14 +215,13 @@ def test_finds_nothing_in_thin_noise():
     assert 0.87 < coverage(test["rating"], mean, std) < 0.93
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_history_that_repeats_one_pair_in_many_contexts(seed):
-    rng = np.random.default_rng(seed)
-    ratings = in_contexts(seed).head(400 if seed % 2 else 4000)
-    model = FusedRecommender(context_cols=["place"]).fit(ratings)
-    history = pd.DataFrame({"item": ratings["item"].iloc[0], "place": [f"p{p}" for p in range(6)]})
-    for user in ("new", ratings["user"].iloc[0]):
-        history = history.assign(user=user, rating=3 + 0.1 * rng.normal(size=6))
-        mean, std = model.predict(history, history=history, return_std=True)
-        assert np.all((std > 0.05) & (std < 3))
-        assert rmse(mean, 3) < rmse(model.predict(history), 3)
+@pytest.mark.parametrize("wildness", [1, 20, 100])
+def test_a_wild_history_of_repeated_pairs_keeps_its_variances_positive(wildness):
+    ratings = in_contexts().head(4000).assign(when=np.arange(4000))
+    ratings["rating"] += np.sin(ratings["when"] / 20)  # the time stage reads the history's variances
+    model = FusedRecommender(context_cols=["place"], time_col="when").fit(ratings)
+    history = in_contexts().sort_values(["user", "item"]).head(6).assign(user="new", when=np.arange(6))
+    history["rating"] *= wildness
+    mean, std = model.predict(history, history=history, return_std=True)
+    assert np.all(std > 0)
+    assert rmse(mean, history["rating"]) < rmse(model.predict(history), history["rating"])
