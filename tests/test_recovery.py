@@ -53,7 +53,7 @@ def test_groups_by_one_feature_follow_that_coefficient():
 @pytest.mark.parametrize("penalty", ["l1", "tlp"])
 def test_a_sparse_precision_matrix_is_recovered_with_its_signs(penalty):
     rng = np.random.default_rng(0)
-    n_users, n_items = 800, 16
+    n_users, n_items = 1500, 16
     edges = {(0, 1): -0.4, (2, 3): 0.4, (4, 5): -0.35, (5, 6): 0.35, (7, 12): -0.4, (9, 15): 0.4}
     omega = np.eye(n_items)
     for (a, b), value in edges.items():

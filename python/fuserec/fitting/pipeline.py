@@ -59,9 +59,10 @@ def fit_tables(
 
         trials = None
         if validation is not None:
-            trials = Trials(data, code_validation(validation, codebook), settings, False, on_progress)
+            trials = Trials(data, code_validation(validation, codebook), settings, 1, on_progress)
         elif settings.searches and (held := _hold_out(coded, settings)).sum() >= FEWEST_HELD_OUT:
-            trials = Trials(prepare(coded.where(~held)), coded.where(held), settings, True, on_progress)
+            share = 1 - float(held.mean())
+            trials = Trials(prepare(coded.where(~held)), coded.where(held), settings, share, on_progress)
         model, search, held_out = _fit_all(data, settings, trials, validation is None, on_progress)
         bar.update()
     _warn_if_unfinished(model.summary)

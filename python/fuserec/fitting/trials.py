@@ -63,14 +63,14 @@ def loosened(options: _core.Options) -> _core.Options:
 
 
 class Trials:
-    """Keeps every candidate's score, and the best candidate's model."""
+    """Keeps every candidate's score. `data` holds `share` of the ratings that the final fit will have."""
 
     def __init__(
         self,
         data: _core.Data,
         held_out: CodedRatings,
         settings: Settings,
-        draft: bool,
+        share: float,
         on_progress: OnProgress,
     ) -> None:
         self.settings = settings
@@ -78,7 +78,8 @@ class Trials:
         self._data = data
         self._rows = held_out.rows()
         self._options = loosened(settings.options)
-        self._options.draft = draft
+        self._options.draft = share < 1
+        self._share = share
         self._on_progress = on_progress
         self._scores: list[dict[str, float]] = []
 
@@ -88,8 +89,13 @@ class Trials:
     def run(self, weights: Weights, start: Trial | None) -> Trial:
         threads = self.settings.threads
         warm = None if start is None else start.model
-        model = fit_weights(self._data, self._options, weights, warm, threads, self._on_progress)
-        used = {name: getattr(model.summary.penalties, name) for name in self.names}
+        # Weights are those of the final fit. Here a pair has share^2 of its raters, so share of its noise.
+        scaled = {name: value * (self._share if name == "sparsity" else 1) for name, value in weights.items()}
+        model = fit_weights(self._data, self._options, scaled, warm, threads, self._on_progress)
+        found = {name: getattr(model.summary.penalties, name) for name in self.names}
+        used = {
+            n: weights.get(n, value / (self._share if n == "sparsity" else 1)) for n, value in found.items()
+        }
         rmse = float(
             np.sqrt(np.mean((model.predict(self._rows, threads=threads)[0] - self.held_out.rating) ** 2))
         )
