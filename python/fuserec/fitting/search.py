@@ -133,13 +133,13 @@ class Search:
         if "tau" not in self._auto:
             return _simplest_of_the_best(self._tighten(self._trials.run(weights, l1), l1))
         # Where there are no groups, the best tau is so large that TLP is nearly L1, and needs no route.
-        nearly_l1 = [replace(trial, route=(trial.weights,)) for trial in (with_tau(32), with_tau(8))]
-        if not (self._thorough or _as_good(nearly_l1[1], nearly_l1[0])):
-            return _lowest(nearly_l1)
+        nearly_l1 = [replace(trial, route=(trial.weights,)) for trial in map(with_tau, (128, 32, 8))]
+        if not (self._thorough or _as_good(nearly_l1[-1], nearly_l1[0])):
+            return self._if_clear(nearly_l1)
         grouped = self._tighten(with_tau(1), l1)
         for factor in (0.5, 0.25) if self._thorough or _as_good(_lowest(grouped), l1) else ():
             grouped = self._tighten(with_tau(factor), l1) + grouped
-        return _lowest([*nearly_l1, _simplest_of_the_best(grouped)])
+        return _lowest([self._if_clear(nearly_l1), _simplest_of_the_best(grouped)])
 
     def _tighten(self, first: Trial, l1: Trial) -> list[Trial]:
         """Raises the weights until groups have formed, and then tau, to join the pieces of a group.
