@@ -51,7 +51,8 @@ auto without_gil(Call call) {
   return call();
 }
 
-// Lets Ctrl-C through, and calls on_progress(stage, iteration) unless it is None. That must outlive the runtime.
+// Lets Ctrl-C through, and calls on_progress(stage, iteration) unless it is None. That must outlive the
+// runtime.
 inline Runtime interruptible(int threads, py::handle on_progress = Py_None) {
   return {threads, [on_progress](const Progress& progress) {
             const py::gil_scoped_acquire acquire;

@@ -5,8 +5,9 @@ namespace fuserec::bindings {
 void bind_data(py::module_& module) {
   using namespace py::literals;
   py::class_<Ratings>(module, "Rows", "Pairs, with their ratings if `value` is given.")
-      .def(py::init([](const Array<Index>& user, const Array<Index>& item, const std::optional<Array<double>>& value,
-                       const std::optional<Array<double>>& time, const std::optional<Array<Index>>& context) {
+      .def(py::init([](const Array<Index>& user, const Array<Index>& item,
+                       const std::optional<Array<double>>& value, const std::optional<Array<double>>& time,
+                       const std::optional<Array<Index>>& context) {
              Ratings rows;
              rows.user = to_vector(user);
              rows.item = to_vector(item);

@@ -8,9 +8,10 @@ namespace fuserec {
 
 // Fits the factor stage, the fused model and, given times, the time stage.
 //
-// `warm_start` must have the same users, items and features. If it was fitted on this very PreparedData with the
-// same factor options, its factor stage is shared and only the fused model moves, which makes paths of penalties
-// cheap. Otherwise every stage continues from it.
-FUSEREC_API Model fit(const PreparedData& data, const Options& options = {}, const Model* warm_start = nullptr);
+// `warm_start` must have the same users, items and features. If it was fitted on this very PreparedData with
+// the same factor options, its factor stage is shared and only the fused model moves, which makes paths of
+// penalties cheap. Otherwise every stage continues from it.
+FUSEREC_API Model fit(const PreparedData& data, const Options& options = {},
+                      const Model* warm_start = nullptr);
 
 }  // namespace fuserec

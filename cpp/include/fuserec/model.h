@@ -98,8 +98,8 @@ class FUSEREC_API Model {
 
   // As given, but a missing value is its column's mean, unless the whole row is missing.
   Matrix features(Role role) const;
-  // The slopes of each row's predictions, over all partners that have ratings, on those partners' features. So it
-  // takes in every stage. NaN for a row without ratings.
+  // The slopes of each row's predictions, over all partners that have ratings, on those partners' features.
+  // So it takes in every stage. NaN for a row without ratings.
   Matrix feature_effects(Role role, const Runtime& runtime = {}) const;
   Tastes tastes(Role role, const Runtime& runtime = {}) const;
   ContextEffects context_effects(const Runtime& runtime = {}) const;

@@ -57,7 +57,8 @@ struct Options {
 
   double std_scale = 1;  // Multiplies every predicted std, as held-out ratings may call for.
 
-  // This fit is a step in a search, and a warm fit on more ratings will follow: the factor stage may stop early.
+  // This fit is a step in a search, and a warm fit on more ratings will follow: the factor stage may stop
+  // early.
   bool draft = false;
   std::uint64_t seed = 0;
   Runtime runtime;

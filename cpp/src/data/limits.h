@@ -14,7 +14,7 @@ inline constexpr Offset kCoefficients = 1'000'000'000;
 inline constexpr Offset kPairs = 500'000'000;  // Of items within users, that may correlate.
 inline constexpr std::uint64_t kModelFileBytes = 100'000'000'000;
 inline constexpr Offset kAdmmVariables = 300'000'000;  // Pair variables of Solver::admm, 8 bytes each.
-inline constexpr Offset kAdmmCells = 15'000'000;       // Of its users' precision matrices, a triangle of each.
+inline constexpr Offset kAdmmCells = 15'000'000;  // Of its users' precision matrices, a triangle of each.
 inline constexpr int kFactors = 256;
 inline constexpr double kMagnitude = 1e100;  // Of a rating, so that sums of squares stay finite.
 

@@ -8,7 +8,8 @@
 //   + prior/2 sum_j (s^2 omega_jj - log omega_jj) + 10 prior/2 s^4 sum_{j<l} omega_jl^2.
 //
 // The last line is not in the thesis, whose objective has no minimum: an item with few raters can be fitted
-// exactly at a finite price, and its precision then grows for ever. Each of an entry's p raters takes 1/p of it.
+// exactly at a finite price, and its precision then grows for ever. Each of an entry's p raters takes 1/p of
+// it.
 #pragma once
 
 #include <vector>
@@ -42,8 +43,8 @@ struct FusedState {
 struct Problem {
   // After a factor stage, its leave-one-out residuals are the targets and one over their sds the weights.
   // Without one, both vectors are empty.
-  Problem(const Dataset& dataset, const std::vector<float>& stage_residual, const std::vector<float>& stage_sd,
-          const Options& options);
+  Problem(const Dataset& dataset, const std::vector<float>& stage_residual,
+          const std::vector<float>& stage_sd, const Options& options);
 
   bool after_factors() const { return !residual.empty(); }
   bool learns_precision() const { return precision == Precision::diagonal || precision == Precision::full; }
@@ -52,7 +53,8 @@ struct Problem {
 
   // The weight on each pair of a term's owners.
   double pair_weight(const Weights& weights, Index term) const {
-    return 0.5 * (term % 2 == 0 ? weights.user_fusion : weights.item_fusion) * design.terms()[term].fusion_factor;
+    return 0.5 * (term % 2 == 0 ? weights.user_fusion : weights.item_fusion) *
+           design.terms()[term].fusion_factor;
   }
 
   // What a squared violation of optimality is measured against, given the value of 1/2 e' Omega e.
@@ -61,7 +63,9 @@ struct Problem {
   }
 
   // The thesis's proofs assume a bounded Omega. With the prior, no bound is needed.
-  double largest_precision(const Weights& weights) const { return weights.prior > 0 ? kInfinity : 1e4 / variance; }
+  double largest_precision(const Weights& weights) const {
+    return weights.prior > 0 ? kInfinity : 1e4 / variance;
+  }
 
   const Dataset& data;
   const std::vector<float>& residual;

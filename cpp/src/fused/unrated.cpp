@@ -31,7 +31,8 @@ void borrow_coefficients(const Side& side, const Matrix& coefficients, const Pop
                          const double* features, double* out) {
   std::copy(population.mean.begin(), population.mean.end(), out);
   const auto varies = [](double variance) { return variance > 0; };
-  if (features == nullptr || std::none_of(population.variance.begin(), population.variance.end(), varies)) return;
+  if (features == nullptr || std::none_of(population.variance.begin(), population.variance.end(), varies))
+    return;
 
   const Matrix& all = side.features.values;
   const Index stride = (count(side.rated) + kMostCompared - 1) / kMostCompared;

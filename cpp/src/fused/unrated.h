@@ -1,5 +1,6 @@
-// Fused coefficients for a user or an item that has no ratings: the mean of those of its nearest neighbours by
-// features (the thesis, end of section 2.4.2). Each counts by its number of ratings, as future ratings will.
+// Fused coefficients for a user or an item that has no ratings: the mean of those of its nearest neighbours
+// by features (the thesis, end of section 2.4.2). Each counts by its number of ratings, as future ratings
+// will.
 #pragma once
 
 #include <vector>

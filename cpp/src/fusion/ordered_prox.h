@@ -2,16 +2,17 @@
 //
 //   minimise  sum_i w_i/2 (v_i - a_i)^2 + sum_r slope_r v_(r),     v_(0) <= v_(1) <= ...,  slopes rising.
 //
-// All-pairs fusion is one: t sum_{i<k} |v_i - v_k| has slope_r = t (2r + 1 - n). With equal weights the answer
-// has the order of a, and one pass of pool-adjacent-violators finds it. With unequal weights, which let each
-// value take a step that suits its own curvature, the order is unknown, so two moves alternate:
+// All-pairs fusion is one: t sum_{i<k} |v_i - v_k| has slope_r = t (2r + 1 - n). With equal weights the
+// answer has the order of a, and one pass of pool-adjacent-violators finds it. With unequal weights, which
+// let each value take a step that suits its own curvature, the order is unknown, so two moves alternate:
 //
 //   pool   the best values in the present order. A run [b, e) sits at (sum w a - sum slope) / sum w.
-//   split  A run at level c holds if, with its members sorted by the force w (a - c), no leading part has less
+//   split  A run at level c holds if, with its members sorted by the force w (a - c), no leading part has
+//   less
 //          force than slope. If it fails, its members are set free in that order.
 //
-// Each round lowers the objective, and the last one proves optimality. Members of a run are exactly equal. From
-// the runs of a nearby problem, two or three rounds are typical.
+// Each round lowers the objective, and the last one proves optimality. Members of a run are exactly equal.
+// From the runs of a nearby problem, two or three rounds are typical.
 #pragma once
 
 #include <algorithm>

@@ -18,7 +18,8 @@ CommonLevel::CommonLevel(const Problem& problem) : problem_(problem) {
   Matrix gram(width, width);
   moments_.assign(width, 0);
 
-  // A side's rows of the Gram matrix are its features times, for each of its members, the sum of [y, x, target].
+  // A side's rows of the Gram matrix are its features times, for each of its members, the sum of [y, x,
+  // target].
   for (const Side* side : {&data.items, &data.users}) {
     const Matrix& features = side->features.values;
     const Index first = side == &data.items ? 0 : y.cols;

@@ -1,8 +1,8 @@
 // The common level of each coordinate of alpha and beta, which fusion does not penalise.
 //
-// With every user fused and every item fused, the mean is a regression on [y_j, x_i]. Its null directions (the
-// two constants trade off, as do the levels of a category) change neither fit nor penalty in any model, so the
-// coefficients are made unique by giving their column means the least norm.
+// With every user fused and every item fused, the mean is a regression on [y_j, x_i]. Its null directions
+// (the two constants trade off, as do the levels of a category) change neither fit nor penalty in any model,
+// so the coefficients are made unique by giving their column means the least norm.
 #pragma once
 
 #include <vector>

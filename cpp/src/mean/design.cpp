@@ -55,7 +55,8 @@ void Design::add_context_terms(const Dataset& data) {
     const Buckets& ratings =
         level_ratings_.emplace_back(data.context_levels[c], data.size(), [&](Index r) { return level[r]; });
     for (const Index like : {kUserTerm, kItemTerm}) {
-      Term term{data.context_levels[c], level.data(), terms_[like].partner, &ratings, terms_[like].features, {}};
+      Term term{
+          data.context_levels[c], level.data(), terms_[like].partner, &ratings, terms_[like].features, {}};
       // A constant alone would only repeat the common level of the two terms above.
       const Side& described = like == kUserTerm ? data.items : data.users;
       if (described.scaling.centre.empty()) term.features = &no_features_;

@@ -1,9 +1,11 @@
-// The part of MeanSolver that looks beyond a local minimum of TLP. No small step can make these two moves, and
-// each is kept only if it lowers the objective:
+// The part of MeanSolver that looks beyond a local minimum of TLP. No small step can make these two moves,
+// and each is kept only if it lowers the objective:
 //
-//   join   A value that noise has put more than tau from its group feels no pull, yet pays tau for each member of
+//   join   A value that noise has put more than tau from its group feels no pull, yet pays tau for each
+//   member of
 //          the group. It jumps back.
-//   part   Owners that are equal in every coordinate are tied, in one of them, to others. If tau is small, it may
+//   part   Owners that are equal in every coordinate are tied, in one of them, to others. If tau is small, it
+//   may
 //          be cheaper to jump more than tau away together.
 #include <map>
 
@@ -29,7 +31,8 @@ Index MeanSolver::propose_joins(const Column& column, double fusion, double tau)
   std::copy_n(x, column.size, trial_x_.data() + column.first);
   std::vector<Group> groups, large;
   for (Index rank = 0; rank < column.size; ++rank) {
-    if (groups.empty() || groups.back().value != x[order[rank]]) groups.push_back({rank, rank, x[order[rank]]});
+    if (groups.empty() || groups.back().value != x[order[rank]])
+      groups.push_back({rank, rank, x[order[rank]]});
     ++groups.back().end;
   }
   std::copy_if(groups.begin(), groups.end(), std::back_inserter(large),
@@ -40,7 +43,8 @@ Index MeanSolver::propose_joins(const Column& column, double fusion, double tau)
     const Group* home = nullptr;
     const auto distance = [&](const Group& group) { return std::abs(group.value - strays.value); };
     for (const Group& group : large) {
-      if (group.size() >= kSizeRatio * strays.size() && (!home || distance(group) < distance(*home))) home = &group;
+      if (group.size() >= kSizeRatio * strays.size() && (!home || distance(group) < distance(*home)))
+        home = &group;
     }
     if (!home || distance(*home) <= tau) continue;
     const double jump = home->value - strays.value;
@@ -49,7 +53,8 @@ Index MeanSolver::propose_joins(const Column& column, double fusion, double tau)
       change += jump * (gradient[order[rank]] + 0.5 * jump * metric_[column.first + order[rank]]);
     }
     if (change >= 0) continue;
-    for (Index rank = strays.begin; rank < strays.end; ++rank) trial_x_[column.first + order[rank]] = home->value;
+    for (Index rank = strays.begin; rank < strays.end; ++rank)
+      trial_x_[column.first + order[rank]] = home->value;
     n_jumps += strays.size();
   }
   return n_jumps;
@@ -59,7 +64,8 @@ Index MeanSolver::propose_partings(const Column& column, const Buckets& equals, 
   const double* x = x_.data() + column.first;
   std::copy_n(x, column.size, trial_x_.data() + column.first);
   std::map<double, Index> n_tied;
-  for (Index group = 0; group + 1 < count(equals.start); ++group) n_tied[x[*equals.begin(group)]] += equals.size(group);
+  for (Index group = 0; group + 1 < count(equals.start); ++group)
+    n_tied[x[*equals.begin(group)]] += equals.size(group);
   Index n_jumps = 0;
   for (Index group = 0; group + 1 < count(equals.start); ++group) {
     const Index size = equals.size(group), n_others = n_tied[x[*equals.begin(group)]] - size;
@@ -71,7 +77,8 @@ Index MeanSolver::propose_partings(const Column& column, const Buckets& equals, 
     }
     const double jump = -slope / curvature;
     if (std::abs(jump) <= tau || 0.5 * curvature * square(jump) <= fusion * tau * size * n_others) continue;
-    for (const Index* k = equals.begin(group); k != equals.end(group); ++k) trial_x_[column.first + *k] += jump;
+    for (const Index* k = equals.begin(group); k != equals.end(group); ++k)
+      trial_x_[column.first + *k] += jump;
     n_jumps += size;
   }
   return n_jumps;
@@ -107,7 +114,8 @@ bool MeanSolver::jump(const BlockMatrices& omega, const Weights& weights) {
     });
     return n_jumps > 0 && take_trial_if_lower(omega, weights);
   };
-  if (helps([&](const Column& column, double fusion) { return propose_joins(column, fusion, weights.tau); })) return true;
+  if (helps([&](const Column& column, double fusion) { return propose_joins(column, fusion, weights.tau); }))
+    return true;
   const std::vector<Buckets> equals = equal_owners();
   return helps([&](const Column& column, double fusion) {
     return propose_partings(column, equals[column.term], fusion, weights.tau);

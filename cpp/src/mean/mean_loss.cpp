@@ -22,7 +22,8 @@ MeanLoss::MeanLoss(const Problem& problem, Execution& execution)
     for (double& value : squared_features_.emplace_back(padded.features).values) value *= value;
     for (Index c = 0; c < features.cols && n > 0; ++c, size_ += n) columns_.push_back({t, c, size_, n});
     for (Index begin = 0, end = 0; begin < n && width > 0; begin = end) {
-      for (Index work = 0; end < n && work < kRatingsPerTask; ++end) work += term.ratings->size(term.rated[end]);
+      for (Index work = 0; end < n && work < kRatingsPerTask; ++end)
+        work += term.ratings->size(term.rated[end]);
       tasks_.push_back({t, begin, end});
     }
   }
@@ -87,20 +88,19 @@ double MeanLoss::load(const std::vector<double>& x) {
     }
     return term.ridge * squares;
   });
-
 }
 
 void MeanLoss::fill_residuals(Index begin, Index end, double* residual) const {
   const std::vector<Term>& terms = problem_.design.terms();
-    for (Index r = begin; r < end; ++r) residual[r] = problem_.target(r);
-    for (Index t = 0; t < count(terms); ++t) {
-      const Padded& padded = padded_[t];
-      if (padded.features.cols == 0) continue;
-      subtract_term(terms[t].owner + begin, terms[t].partner + begin, end - begin,
-                    padded.coefficients.values.data(), padded.features.values.data(), padded.features.cols,
-                    residual + begin);
-    }
-    for (Index r = begin; r < end; ++r) residual[r] *= problem_.weight(r);
+  for (Index r = begin; r < end; ++r) residual[r] = problem_.target(r);
+  for (Index t = 0; t < count(terms); ++t) {
+    const Padded& padded = padded_[t];
+    if (padded.features.cols == 0) continue;
+    subtract_term(terms[t].owner + begin, terms[t].partner + begin, end - begin,
+                  padded.coefficients.values.data(), padded.features.values.data(), padded.features.cols,
+                  residual + begin);
+  }
+  for (Index r = begin; r < end; ++r) residual[r] *= problem_.weight(r);
 }
 
 void MeanLoss::residuals(const std::vector<double>& x, std::vector<double>& residual) {
@@ -129,8 +129,9 @@ double MeanLoss::evaluate(const std::vector<double>& x, const BlockMatrices& ome
     return total;
   });
 
-  sum_over_owners(false, gradient,
-                  [&](double sum, Offset position, const Term& term) { return term.ridge * x[position] - sum; });
+  sum_over_owners(false, gradient, [&](double sum, Offset position, const Term& term) {
+    return term.ridge * x[position] - sum;
+  });
   return 0.5 * (quadratic + ridge);
 }
 

@@ -6,8 +6,8 @@ namespace fuserec {
 namespace {
 
 constexpr int kMostSteps = 1000;
-// An owner with little data gets this share of its column's mean curvature: its features are nearly collinear,
-// and would otherwise shorten everybody's step.
+// An owner with little data gets this share of its column's mean curvature: its features are nearly
+// collinear, and would otherwise shorten everybody's step.
 constexpr double kMetricFloor = 0.2;
 
 }  // namespace
@@ -42,7 +42,8 @@ void MeanSolver::sort_columns() {
     Index* order = order_.data() + column.first;
     const auto by_value = [&](Index a, Index b) { return x[a] < x[b]; };
     std::iota(order, order + column.size, 0);
-    if (!std::is_sorted(order, order + column.size, by_value)) std::sort(order, order + column.size, by_value);
+    if (!std::is_sorted(order, order + column.size, by_value))
+      std::sort(order, order + column.size, by_value);
   });
 }
 
@@ -63,8 +64,9 @@ double MeanSolver::penalty(const Weights& weights) {
 }
 
 Offset MeanSolver::n_levels() {
-  return execution_.sum(count(loss_.columns()), 1,
-                        [&](Index c, int thread) { return Offset(levels_of(loss_.columns()[c], thread).size()); });
+  return execution_.sum(count(loss_.columns()), 1, [&](Index c, int thread) {
+    return Offset(levels_of(loss_.columns()[c], thread).size());
+  });
 }
 
 // Sets the gradient, the metric and TLP's tangent at x, and returns the L1 penalty there.

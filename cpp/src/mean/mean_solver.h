@@ -1,10 +1,10 @@
 // Lowers the objective over the coefficients, for fixed precision matrices.
 //
-// The method is accelerated proximal gradient in a diagonal metric D, the curvature of each coefficient, so that
-// a user with a thousand ratings and one with five both take steps of their own size. OrderedProx makes that
-// exact for fusion, with no pair variables and nothing of size features^2 per owner. The loss is quadratic, so
-// the gradient at the extrapolated point is extrapolated too, and a step costs one evaluation. Momentum restarts
-// when it stops helping, and a step that would raise the objective is not taken.
+// The method is accelerated proximal gradient in a diagonal metric D, the curvature of each coefficient, so
+// that a user with a thousand ratings and one with five both take steps of their own size. OrderedProx makes
+// that exact for fusion, with no pair variables and nothing of size features^2 per owner. The loss is
+// quadratic, so the gradient at the extrapolated point is extrapolated too, and a step costs one evaluation.
+// Momentum restarts when it stops helping, and a step that would raise the objective is not taken.
 #pragma once
 
 #include <vector>
@@ -36,11 +36,11 @@ class MeanSolver {
 
  private:
   struct Move {
-    double length = 0;      // d'Dd, for d = trial - extrapolated point
-    double bend = 0;        // d'Hd
-    double change = 0;      // Of the objective with TLP linearised, from x to trial
-    double fusion = 0;      // The L1 penalty at trial
-    double overshoot = 0;   // Positive if the step turned back against the momentum
+    double length = 0;     // d'Dd, for d = trial - extrapolated point
+    double bend = 0;       // d'Hd
+    double change = 0;     // Of the objective with TLP linearised, from x to trial
+    double fusion = 0;     // The L1 penalty at trial
+    double overshoot = 0;  // Positive if the step turned back against the momentum
     Move& operator+=(const Move& other);
   };
   struct Scratch {

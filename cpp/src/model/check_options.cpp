@@ -42,7 +42,8 @@ void check_options(const Options& options, const Dataset& data) {
   check_weight(options.penalties.sparsity, "sparsity");
   check_weight(options.precision_prior, "precision_prior");
   require(std::isfinite(options.precision_prior.value_or(0)), "precision_prior must be finite");
-  require(options.penalties.tau.value_or(1) > 0, "tau must be positive, not ", options.penalties.tau.value_or(1));
+  require(options.penalties.tau.value_or(1) > 0, "tau must be positive, not ",
+          options.penalties.tau.value_or(1));
   require(options.solver != Solver::admm || options.precision_prior.value_or(0) == 0,
           "solver admm solves the published objective, so it needs precision_prior=0");
   const Offset max_pairs = options.max_pairs.value_or(0);

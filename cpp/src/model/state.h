@@ -31,7 +31,8 @@ struct ModelState {
   double new_item_precision = 1;
 
   TimeModel time;
-  std::vector<float> innovation;  // Per rating, if there are times: e given the user's other residuals, scaled.
+  std::vector<float>
+      innovation;  // Per rating, if there are times: e given the user's other residuals, scaled.
 
   double lowest = -kInfinity;  // Predictions are clipped to this range, in the caller's units.
   double highest = kInfinity;

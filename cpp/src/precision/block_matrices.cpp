@@ -29,7 +29,8 @@ BlockMatrices::BlockMatrices(const Dataset& dataset, const PrecisionMatrices& ma
       const Index begin = block_start[block], end = block_start[block + 1], n_before = n_found;
       for (Index r = begin; r < end; ++r) rating[item[r]] = r;
       for (Index a = begin; a < end; ++a) {
-        if (n_found + rows.size(item[a]) > count(run_links)) run_links.resize(2 * n_found + rows.size(item[a]));
+        if (n_found + rows.size(item[a]) > count(run_links))
+          run_links.resize(2 * n_found + rows.size(item[a]));
         for (Index e = rows.start[item[a]]; e < rows.start[item[a] + 1]; ++e) {
           run_links[n_found] = {a, rating[partner[e]], e};
           n_found += run_links[n_found].b >= begin;  // A thread meets its runs in rising order.
@@ -40,7 +41,8 @@ BlockMatrices::BlockMatrices(const Dataset& dataset, const PrecisionMatrices& ma
     found[run].assign(run_links.begin(), run_links.begin() + n_found);
   });
   const Offset n_links = std::accumulate(link_start.begin(), link_start.end(), Offset(0));
-  require(n_links <= limits::kPairs, n_links, " correlated pairs are more than the limit of ", limits::kPairs);
+  require(n_links <= limits::kPairs, n_links, " correlated pairs are more than the limit of ",
+          limits::kPairs);
   std::partial_sum(link_start.begin(), link_start.end(), link_start.begin());
 
   links.resize(n_links);
@@ -69,7 +71,8 @@ BlockMatrices::BlockMatrices(const Dataset& dataset, const PrecisionMatrices& ma
 }
 
 void BlockMatrices::multiply(Index first_block, Index end_block, const double* in, double* out) const {
-  for (Index r = data->block_start[first_block]; r < data->block_start[end_block]; ++r) out[r] = value[r] * in[r];
+  for (Index r = data->block_start[first_block]; r < data->block_start[end_block]; ++r)
+    out[r] = value[r] * in[r];
   const double* link_value = value.data() + slot_of(0);
   for (Index k = link_start[first_block]; k < link_start[end_block]; ++k) {
     const Link& link = links[k];

@@ -6,12 +6,14 @@
 
 namespace fuserec {
 
-ItemLinks::ItemLinks(const PrecisionMatrices& matrices, double new_item_precision) : diagonal_(matrices.diagonal) {
+ItemLinks::ItemLinks(const PrecisionMatrices& matrices, double new_item_precision)
+    : diagonal_(matrices.diagonal) {
   diagonal_.push_back(new_item_precision);
   // Each entry counts from both ends. Those from the later item come first, which leaves each row sorted.
   const std::vector<PrecisionMatrices::Entry>& entries = matrices.entries;
   const Index n = count(entries);
-  Buckets ends(count(diagonal_), 2 * n, [&](Index k) { return k < n ? entries[k].item_b : entries[k - n].item_a; });
+  Buckets ends(count(diagonal_), 2 * n,
+               [&](Index k) { return k < n ? entries[k].item_b : entries[k - n].item_a; });
   start_ = std::move(ends.start);
   for (const Index k : ends.members) {
     partner_.push_back(k < n ? entries[k].item_a : entries[k - n].item_b);
@@ -36,7 +38,8 @@ ItemLinks::Definite ItemLinks::make_definite(const Index* items, Index n) const 
     Matrix matrix(count(linked), count(linked));
     for (Index k = 0; k < matrix.rows; ++k) {
       matrix(k, k) = diagonal(linked[k]);
-      for_links(linked[k], linked.data(), matrix.rows, [&](Index l, double value) { matrix(k, l) = shrinkage * value; });
+      for_links(linked[k], linked.data(), matrix.rows,
+                [&](Index l, double value) { matrix(k, l) = shrinkage * value; });
     }
     return unlinked_log_determinant + invert_positive_definite(matrix.values.data(), matrix.rows);
   };

@@ -25,14 +25,15 @@ class FusedMean {
   // How far the mean may be off because the user or the item has no ratings.
   double unrated_variance(Index user, Index item) const;
 
-  // Updates the coefficients of the history's users, and of its items that the fit had no ratings of. Per row of
-  // the history, `target` is what the mean should explain, and `precision` how much that counts.
+  // Updates the coefficients of the history's users, and of its items that the fit had no ratings of. Per row
+  // of the history, `target` is what the mean should explain, and `precision` how much that counts.
   void fold_in(const std::vector<double>& target, const std::vector<double>& precision, Execution& execution);
 
  private:
   Index n_ratings(Index term, Index owner) const;
-  void fold_in_owner(Index term, Index owner, const std::vector<Index>& rows, const std::vector<double>& target,
-                     const std::vector<double>& precision, std::vector<double>& updated) const;
+  void fold_in_owner(Index term, Index owner, const std::vector<Index>& rows,
+                     const std::vector<double>& target, const std::vector<double>& precision,
+                     std::vector<double>& updated) const;
 
   const ModelState& model_;
   const Dataset& data_;

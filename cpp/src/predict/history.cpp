@@ -28,7 +28,8 @@ void Predictor::merge(Index position, const std::vector<double>& history_residua
     double time, residual;
   };
   const auto row_of = [](const Ratings& ratings, Index r, double residual) {
-    return Row{ratings.item[r], ratings.context.row(r), ratings.time.empty() ? kNaN : ratings.time[r], residual};
+    return Row{ratings.item[r], ratings.context.row(r), ratings.time.empty() ? kNaN : ratings.time[r],
+               residual};
   };
   // The history comes first, so that it is what remains of a repeated item.
   std::vector<Row> rows;
@@ -41,7 +42,8 @@ void Predictor::merge(Index position, const std::vector<double>& history_residua
     const Ratings& fitted = data_.ratings;
     const double mean = fused_mean_(user, fitted.item[r], fitted.context.row(r));
     const FactorModel* stage = model_.factors.get();
-    rows.push_back(row_of(fitted, r, stage ? (stage->residual[r] - mean) / stage->sd[r] : fitted.value[r] - mean));
+    rows.push_back(
+        row_of(fitted, r, stage ? (stage->residual[r] - mean) / stage->sd[r] : fitted.value[r] - mean));
   }
 
   const Index n_columns = data_.blocks_follow_context ? data_.ratings.context.cols : 0;
@@ -52,8 +54,9 @@ void Predictor::merge(Index position, const std::vector<double>& history_residua
     return earlier_block(a, b) || (!earlier_block(b, a) && a.item < b.item);
   };
   std::stable_sort(rows.begin(), rows.end(), earlier);
-  rows.erase(std::unique(rows.begin(), rows.end(), [&](const Row& a, const Row& b) { return !earlier(a, b); }),
-             rows.end());
+  rows.erase(
+      std::unique(rows.begin(), rows.end(), [&](const Row& a, const Row& b) { return !earlier(a, b); }),
+      rows.end());
   for (const Row& row : rows) {
     merged.item.push_back(row.item);
     merged.residual.push_back(row.residual);

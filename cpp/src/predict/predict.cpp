@@ -11,7 +11,8 @@ constexpr double kLogTwoPi = 1.8378770664093453;
 
 }  // namespace
 
-Predictions Model::predict(const Pairs& pairs, const PredictOptions& options, const Additions& additions) const {
+Predictions Model::predict(const Pairs& pairs, const PredictOptions& options,
+                           const Additions& additions) const {
   Execution execution(options.runtime);
   const Predictor predictor(*state_, additions, execution);
   check_pairs(pairs, -1, predictor.n_users(), predictor.n_items());

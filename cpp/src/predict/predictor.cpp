@@ -13,10 +13,12 @@ Predictor::Predictor(const ModelState& model, const Additions& additions, Execut
   if (!extension_.history_users.empty()) fold_in_history(execution);
 }
 
-const Index* Predictor::known_context(const Grid<Index>& context, Index row, std::vector<Index>& buffer) const {
+const Index* Predictor::known_context(const Grid<Index>& context, Index row,
+                                      std::vector<Index>& buffer) const {
   if (context.cols == 0) return nullptr;
   buffer.resize(context.cols);
-  for (Index c = 0; c < context.cols; ++c) buffer[c] = context(row, c) < data_.context_levels[c] ? context(row, c) : -1;
+  for (Index c = 0; c < context.cols; ++c)
+    buffer[c] = context(row, c) < data_.context_levels[c] ? context(row, c) : -1;
   return buffer.data();
 }
 
@@ -28,16 +30,20 @@ void Predictor::view(Index user, bool with_time, UserView& out) const {
   if (const Index position = extension_.find_history(user); position >= 0) {
     const Merged& merged = merged_[position];
     out.blocks = merged.blocks;
-    if (with_time) out.time.emplace(model_.time, merged.time.data(), merged.innovation.data(), count(merged.time));
+    if (with_time)
+      out.time.emplace(model_.time, merged.time.data(), merged.innovation.data(), count(merged.time));
     return;
   }
   if (user >= data_.users.size) return;
   const Index first = data_.users.ratings.start[user], end = data_.users.ratings.start[user + 1];
-  if (with_time) out.time.emplace(model_.time, data_.ratings.time.data() + first, model_.innovation.data() + first, end - first);
+  if (with_time)
+    out.time.emplace(model_.time, data_.ratings.time.data() + first, model_.innovation.data() + first,
+                     end - first);
   const bool one_block_each = data_.n_blocks() == count(data_.users.rated);
   for (Index r = first, next; r < end; r = next) {
     next = one_block_each ? end : *std::upper_bound(data_.block_start.begin(), data_.block_start.end(), r);
-    out.blocks.push_back({&data_.ratings.item[r], &model_.residual[r], next - r, data_.ratings.context.row(r), r, 1});
+    out.blocks.push_back(
+        {&data_.ratings.item[r], &model_.residual[r], next - r, data_.ratings.context.row(r), r, 1});
   }
 }
 
@@ -55,7 +61,8 @@ Block Predictor::block_for(const UserView& user, const Index* context) const {
 Index Predictor::rating_in(const Block& block, Index item) {
   if (block.first_rating < 0) return -1;
   const Index* found = std::lower_bound(block.item, block.item + block.size, item);
-  return found != block.item + block.size && *found == item ? block.first_rating + Index(found - block.item) : -1;
+  return found != block.item + block.size && *found == item ? block.first_rating + Index(found - block.item)
+                                                            : -1;
 }
 
 double Predictor::noise_sd(Index user, Index item) const {
