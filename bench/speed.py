@@ -18,8 +18,10 @@ import fuserec
 import numpy as np
 import pandas as pd
 import sets
+from fuserec import _core
 from fuserec.metrics import rmse
 from peers import PEERS, Run
+from threadpoolctl import threadpool_limits
 
 SETS = ["ml-100k", "douban", "ml-1m", "jester"]
 Row = dict[str, Any]
@@ -37,7 +39,9 @@ def best_of(call: Callable[[], Any], seconds_of: Callable[[Any], float] | None =
 
 
 def run_peer(name: str, data: sets.RatingSet) -> Run:
-    return best_of(lambda: PEERS[name](data), lambda run: run.fit_seconds)[1]
+    # cmfrec's own threads fill the cores, and those of BLAS would compete with them.
+    with threadpool_limits(1 if name == "cmfrec" else None, "blas"):
+        return best_of(lambda: PEERS[name](data), lambda run: run.fit_seconds)[1]
 
 
 def against(work: str, data: sets.RatingSet, peer: str, run: Run, **params: Any) -> Row:
@@ -85,6 +89,29 @@ def threads(_: list[str]) -> Iterator[Row]:
         yield versus(f"{work}, two threads", data, "one thread", two, one)
 
 
+def sweep(_: list[str]) -> Iterator[Row]:
+    """The arithmetic of a factor sweep on ml-1m without features, against a large single-precision GEMM."""
+    train, rank = sets.load("ml-1m").train, 30
+    user, item = (pd.factorize(train[side])[0] for side in ("user", "item"))
+    features = (np.empty((ids.max() + 1, 0)) for ids in (user, item))
+    data, options = _core.Data(_core.Rows(user, item, train["rating"]), *features, True), _core.Options()
+    options.n_factors, began = rank, {}
+    _core.fit(data, options, None, 0, lambda *step: began.setdefault(step, perf_counter()))
+    numbers, times = zip(
+        *((k, time) for (stage, k), time in began.items() if stage == "factors" and k), strict=True
+    )
+    # On each side, a rating enters two matrix products, and a row's matrix is inverted.
+    flops = 2 * (rank + 1) * (rank + 2) * (4 * len(train) + (rank + 1) * (user.max() + item.max()))
+    ours = flops / np.polyfit(numbers, times, 1)[0]
+    matrix = np.ones((4096, 4096), np.float32)
+    gemm = 2 * len(matrix) ** 3 / best_of(lambda: matrix @ matrix)[0]
+    yield {
+        "sweep, GFLOP/s": f"{ours / 1e9:.0f}",
+        "GEMM, GFLOP/s": f"{gemm / 1e9:.0f}",
+        "share": f"{ours / gemm:.0%}",
+    }
+
+
 def calls(_: list[str]) -> Iterator[Row]:
     """The other calls on ml-1m's train rows, through Python and through the command line."""
     data = sets.load("ml-1m")
@@ -125,7 +152,7 @@ def calls(_: list[str]) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (fits, quick, threads, calls)}
+    parts = {part.__name__: part for part in (fits, quick, threads, sweep, calls)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
