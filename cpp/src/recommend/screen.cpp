@@ -7,7 +7,7 @@ namespace {
 
 constexpr float kRounding =
     64 * std::numeric_limits<float>::epsilon();  // Of a long sum, over its terms' size.
-constexpr Offset kHeadPerPick = 32;
+constexpr Offset kHeadPerPick = 64;
 
 void copy_row(const Panel& from, Index row, Panel& to, Index to_row) {
   std::copy_n(from.row(row), from.width(), to.row(to_row));
