@@ -21,4 +21,3 @@ install(EXPORT fuserec NAMESPACE fuserec:: FILE fuserecConfig.cmake DESTINATION 
 install(FILES ${PROJECT_BINARY_DIR}/fuserecConfigVersion.cmake DESTINATION ${fuserec_package_dir})
 install(DIRECTORY cpp/include/fuserec TYPE INCLUDE)
 install(FILES cpp/third_party/eigen/COPYING.MPL2 DESTINATION ${CMAKE_INSTALL_DATADIR}/licenses/fuserec/eigen)
-install(FILES cpp/third_party/xxhash/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/licenses/fuserec/xxhash)

@@ -1,6 +1,4 @@
-add_executable(fuserec-bench main.cpp measure.cpp workload.cpp)
-target_include_directories(fuserec-bench SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/cpp/third_party/cxxopts)
-target_compile_definitions(fuserec-bench PRIVATE CXXOPTS_NO_REGEX)
+add_executable(fuserec-bench arguments.cpp main.cpp measure.cpp workload.cpp)
 target_link_libraries(fuserec-bench PRIVATE fuserec::fuserec)
 fuserec_warn(fuserec-bench)
 

@@ -2,9 +2,7 @@
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuserec-tests ${test_sources} ../src/support/execution.cpp)
 target_include_directories(fuserec-tests PRIVATE ../src)
-target_include_directories(fuserec-tests SYSTEM PRIVATE ../third_party/doctest)
-target_compile_definitions(fuserec-tests PRIVATE
-  DOCTEST_CONFIG_SUPER_FAST_ASSERTS FUSEREC_MODELS="${PROJECT_SOURCE_DIR}/tests/models")
+target_compile_definitions(fuserec-tests PRIVATE FUSEREC_MODELS="${PROJECT_SOURCE_DIR}/tests/models")
 target_link_libraries(fuserec-tests PRIVATE fuserec::fuserec ${FUSEREC_LINK_LIBRARIES})
 fuserec_warn(fuserec-tests)
 if(NOT MSVC AND NOT FUSEREC_SANITIZE)
@@ -15,15 +13,16 @@ set_target_properties(fuserec-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cpp)
 list(TRANSFORM suites REPLACE "_test\\.cpp$" "")
 foreach(suite IN LISTS suites)
-  add_test(NAME ${suite} COMMAND fuserec-tests --source-file=*${suite}_test.cpp)
+  add_test(NAME ${suite} COMMAND fuserec-tests ${suite})
   # On a busy machine, threads that spin while they wait make these small problems many times slower.
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
 
 # The runs above take the widest level that the CPU has.
 list(POP_BACK fuserec_levels)
+list(REMOVE_ITEM suites fuzz)
 foreach(level IN LISTS fuserec_levels)
-  add_test(NAME level_${level} COMMAND fuserec-tests --source-file-exclude=*fuzz_test.cpp)
+  add_test(NAME level_${level} COMMAND fuserec-tests ${suites})
   set_tests_properties(level_${level} PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;FUSEREC_CPU_LEVEL=${level}")
 endforeach()
 

@@ -1,11 +1,10 @@
 // Fits and predictions against closed forms and planted structure.
-#include <doctest.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
 
+#include "harness.h"
 #include "samples.h"
 
 namespace fuserec::testing {
@@ -23,7 +22,7 @@ Options least_squares(double user_fusion) {
   return options;
 }
 
-TEST_CASE("full fusion gives the least-squares line") {
+TEST_CASE(full_fusion_gives_the_least_squares_line) {
   Data data = planted(20, 15).data;
   data.user_features = {};
   data.item_features.values.resize(15);
@@ -37,13 +36,12 @@ TEST_CASE("full fusion gives the least-squares line") {
 
   const Predictions predicted = fit(data, least_squares(kInfinite)).predict(data.ratings);
   for (std::size_t r = 0; r < predicted.mean.size(); ++r) {
-    CHECK(predicted.mean[r] ==
-          doctest::Approx(intercept + slope * data.item_features(data.ratings.item[r], 0)));
+    CHECK(near(predicted.mean[r], intercept + slope * data.item_features(data.ratings.item[r], 0)));
   }
 }
 
 // The objective is 1/2 sum (rating - beta_user)^2 + weight/2 |beta_0 - beta_1|, with two ratings each.
-TEST_CASE("fusion pulls two users' means together by a quarter of its weight, until they meet") {
+TEST_CASE(fusion_pulls_two_users_means_together_by_a_quarter_of_its_weight_until_they_meet) {
   Data data;
   data.standardize = false;
   data.ratings.user = {0, 0, 1, 1};
@@ -53,15 +51,14 @@ TEST_CASE("fusion pulls two users' means together by a quarter of its weight, un
     const Model model = fit(data, least_squares(weight));
     const double low = std::min(1 + weight / 4, 3.0), high = 6 - low;
     CHECK(model.summary().status == Status::converged);
-    CHECK(model.user_coefficients()(0, 0) == doctest::Approx(low));
-    CHECK(model.user_coefficients()(1, 0) == doctest::Approx(high));
-    CHECK(model.summary().objective ==
-          doctest::Approx(1.25 + 2 * std::pow(low - 1, 2) + weight / 2 * (high - low)));
+    CHECK(near(model.user_coefficients()(0, 0), low));
+    CHECK(near(model.user_coefficients()(1, 0), high));
+    CHECK(near(model.summary().objective, 1.25 + 2 * std::pow(low - 1, 2) + weight / 2 * (high - low)));
   }
 }
 
 // Fusion is strong enough that no item can be fitted exactly, so the published objective has a minimum.
-TEST_CASE("the two solvers reach the same objective") {
+TEST_CASE(the_two_solvers_reach_the_same_objective) {
   const PreparedData data = planted(12, 4).data;
   Options options;
   options.n_factors = 0;
@@ -70,10 +67,10 @@ TEST_CASE("the two solvers reach the same objective") {
   options.runtime.threads = 1;
   const double fast = fit(data, options).summary().objective;
   options.solver = Solver::admm;
-  CHECK(fit(data, options).summary().objective == doctest::Approx(fast).epsilon(1e-3));
+  CHECK(near(fit(data, options).summary().objective, fast, 1e-3));
 }
 
-TEST_CASE("the defaults find planted tastes, and say how sure they are") {
+TEST_CASE(the_defaults_find_planted_tastes_and_say_how_sure_they_are) {
   const Sample sample = planted(100, 50);
   const Predictions predicted = fit(sample.data).predict(sample.held_out, {true, true, true, {}});
   const double n = double(predicted.mean.size());
@@ -87,14 +84,14 @@ TEST_CASE("the defaults find planted tastes, and say how sure they are") {
   CHECK(std::abs(covered / n - 0.9) < 0.05);
 }
 
-TEST_CASE("every kind of fit gives finite answers") {
+TEST_CASE(every_kind_of_fit_gives_finite_answers) {
   for (const Options& options : kinds_of_fit()) {
     const std::vector<double> answers = use_everything(fit(with_everything(20, 12), options));
     CHECK(std::all_of(answers.begin(), answers.end(), [](double value) { return std::isfinite(value); }));
   }
 }
 
-TEST_CASE("a list by rating is the sorted predictions of the unseen items") {
+TEST_CASE(a_list_by_rating_is_the_sorted_predictions_of_the_unseen_items) {
   const Sample sample = planted(30, 40);
   const Model model = fit(sample.data);
   const Predictions predicted = model.predict(sample.held_out, {false, true, false, {}});
@@ -108,30 +105,34 @@ TEST_CASE("a list by rating is the sorted predictions of the unseen items") {
     }
     std::sort(unseen.begin(), unseen.end());
     const Recommendations top = model.recommend({user}, options);
-    REQUIRE(top.item.size() == std::min<std::size_t>(options.n, unseen.size()));
+    CHECK(top.item.size() == std::min<std::size_t>(options.n, unseen.size()));
     for (std::size_t k = 0; k < top.item.size(); ++k) CHECK(top.item[k] == unseen[k].second);
   }
 }
 
-TEST_CASE("bad input throws") {
-  Data data = planted(6, 5).data;
-  Options options;
-  SUBCASE("no ratings") { data.ratings = {}; }
-  SUBCASE("an infinite rating") { data.ratings.value[2] = kInfinite; }
-  SUBCASE("a negative index") { data.ratings.item[2] = -1; }
-  SUBCASE("columns of different lengths") { data.ratings.item.pop_back(); }
-  SUBCASE("a matrix short of values") { data.item_features.values.pop_back(); }
-  SUBCASE("a negative penalty") { options.penalties.sparsity = -1; }
-  CHECK_THROWS_AS(fit(data, options), std::invalid_argument);
+TEST_CASE(bad_input_throws) {
+  const auto refused_after = [](void (*spoil)(Data&, Options&)) {
+    Data data = planted(6, 5).data;
+    Options options;
+    spoil(data, options);
+    return throws<std::invalid_argument>([&] { fit(data, options); });
+  };
+  CHECK(!refused_after([](Data&, Options&) {}));
+  CHECK(refused_after([](Data& data, Options&) { data.ratings = {}; }));
+  CHECK(refused_after([](Data& data, Options&) { data.ratings.value[2] = kInfinite; }));
+  CHECK(refused_after([](Data& data, Options&) { data.ratings.item[2] = -1; }));
+  CHECK(refused_after([](Data& data, Options&) { data.ratings.item.pop_back(); }));
+  CHECK(refused_after([](Data& data, Options&) { data.item_features.values.pop_back(); }));
+  CHECK(refused_after([](Data&, Options& options) { options.penalties.sparsity = -1; }));
 }
 
-TEST_CASE("an index past the model's throws") {
+TEST_CASE(an_index_past_the_models_throws) {
   const Model model = fit(planted(6, 5).data);
-  CHECK_THROWS_AS(model.predict({{6}, {0}, {}, {}}), std::invalid_argument);
-  CHECK_THROWS_AS(model.user_precision(-1), std::invalid_argument);
+  CHECK_THROWS(std::invalid_argument, model.predict({{6}, {0}, {}, {}}));
+  CHECK_THROWS(std::invalid_argument, model.user_precision(-1));
 }
 
-TEST_CASE("the CPU level is no wider than the one asked for") {
+TEST_CASE(the_cpu_level_is_no_wider_than_the_one_asked_for) {
   const char* variable = std::getenv("FUSEREC_CPU_LEVEL");
   const std::string asked = variable != nullptr && *variable != '\0' ? variable : "avx512";
   const std::vector<std::string> levels{"baseline", "avx2", "avx512"};

@@ -1,7 +1,5 @@
 // Alters model files, gives them a right size and checksum again, and uses whatever the reader lets through.
 // FUSEREC_FUZZ_ROUNDS asks for a longer run.
-#include <doctest.h>
-
 #include <cstdlib>
 #include <cstring>
 #include <limits>
@@ -9,7 +7,8 @@
 #include <random>
 
 #include "allocations.h"
-#include "io/hash.h"
+#include "harness.h"
+#include "io/checksum.h"
 #include "samples.h"
 
 namespace fuserec::testing {
@@ -32,7 +31,9 @@ void put(std::string& bytes, std::size_t at, T value) {
 
 void seal(std::string& bytes) {
   put<std::uint64_t>(bytes, kSizeAt, bytes.size());
-  put<std::uint64_t>(bytes, bytes.size() - kChecksum, XXH3_64bits(bytes.data(), bytes.size() - kChecksum));
+  io::Checksum checksum;
+  checksum.add({bytes.data(), bytes.size() - kChecksum});
+  put(bytes, bytes.size() - kChecksum, checksum.value());
 }
 
 class Mutator {
@@ -110,11 +111,10 @@ void fuzz(const Model& model) {
   Mutator mutator(to_bytes({model, Ids({"a", "b", "c", "d", "e", "f"})}));
   int n_loaded = 0;
   for (int round = 0; round < n_rounds; ++round) {
-    CAPTURE(round);
     const std::string bytes = mutator.next();
     allocations.reset();
     const std::optional<SavedModel> saved = load_or_refuse(bytes);
-    REQUIRE(allocations.bytes.load() < kMostGrowth * bytes.size() + 4096);
+    CHECK(allocations.bytes.load() < kMostGrowth * bytes.size() + 4096);
     if (!saved) continue;
     ++n_loaded;
     try {
@@ -122,10 +122,10 @@ void fuzz(const Model& model) {
     } catch (const std::invalid_argument&) {  // Altered numbers may give ratings that are not finite.
     }
   }
-  CHECK((n_loaded > n_rounds / 20 && n_loaded < n_rounds * 9 / 10));
+  CHECK(n_loaded > n_rounds / 20 && n_loaded < n_rounds * 9 / 10);
 }
 
-TEST_CASE("no file crashes the library, or makes the reader allocate more than its size justifies") {
+TEST_CASE(no_file_crashes_the_library_or_makes_the_reader_allocate_more_than_its_size_justifies) {
   for (const Options& options : kinds_of_fit()) {
     fuzz(fit(with_everything(5, 4), options));
     fuzz(fit(planted(6, 5).data, options));

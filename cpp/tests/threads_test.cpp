@@ -1,27 +1,26 @@
 // Threads, cancelling, and exceptions from inside parallel loops.
-#include <doctest.h>
-
 #include <future>
 #include <thread>
 
 #include "allocations.h"
+#include "harness.h"
 #include "samples.h"
 #include "support/execution.h"
 
 namespace fuserec::testing {
 namespace {
 
-TEST_CASE("any number of threads fits the same bytes") {
+TEST_CASE(any_number_of_threads_fits_the_same_bytes) {
   const PreparedData data = with_everything(70, 15);
   for (Options options : kinds_of_fit()) {
     options.runtime.threads = 1;
     const std::string serial = to_bytes({fit(data, options)});
     options.runtime.threads = 3;
-    CHECK((to_bytes({fit(data, options)}) == serial));
+    CHECK(to_bytes({fit(data, options)}) == serial);
   }
 }
 
-TEST_CASE("many threads use one model") {
+TEST_CASE(many_threads_use_one_model) {
   for (const Options& options : kinds_of_fit()) {
     const Model fitted = fit(with_everything(20, 12), options);
     const Model fresh = from_bytes(to_bytes({fitted})).model;  // So that the threads race for any first use.
@@ -31,45 +30,46 @@ TEST_CASE("many threads use one model") {
           std::async(std::launch::async, [&, k] { return use_everything(fresh, {1 + k % 2, {}}); }));
     }
     const std::vector<double> expected = use_everything(fitted);
-    for (auto& answer : answers) CHECK((answer.get() == expected));
+    for (auto& answer : answers) CHECK(answer.get() == expected);
   }
 }
 
-TEST_CASE("the callback runs on the calling thread, and can cancel or throw") {
+TEST_CASE(the_callback_runs_on_the_calling_thread_and_can_cancel_or_throw) {
   const PreparedData data = planted(30, 20).data;
   Options options;
   options.runtime = {2, [caller = std::this_thread::get_id()](const Progress& progress) {
-                       CHECK((std::this_thread::get_id() == caller && !progress.stage.empty()));
+                       CHECK(std::this_thread::get_id() == caller && !progress.stage.empty());
                        return false;
                      }};
-  CHECK_THROWS_AS(fit(data, options), Cancelled);
+  CHECK_THROWS(Cancelled, fit(data, options));
   options.runtime.on_progress = [](const Progress&) -> bool { throw std::domain_error("the host's"); };
-  CHECK_THROWS_AS(fit(data, options), std::domain_error);
+  CHECK_THROWS(std::domain_error, fit(data, options));
 }
 
-TEST_CASE("cancelling ends a parallel loop that would never end") {
+TEST_CASE(cancelling_ends_a_parallel_loop_that_would_never_end) {
   Execution execution({2, [](const Progress&) { return false; }});
-  CHECK_THROWS_AS(execution.for_chunks(Offset(1) << 60, 1, [](Offset, Offset, int) {}), Cancelled);
+  CHECK_THROWS(Cancelled, execution.for_chunks(Offset(1) << 60, 1, [](Offset, Offset, int) {}));
 }
 
-TEST_CASE("an exception on any thread reaches the caller") {
+TEST_CASE(an_exception_on_any_thread_reaches_the_caller) {
   Execution execution({3, {}});
   for (int thrower = 0; thrower < execution.threads(); ++thrower) {
     const auto body = [&](Offset, Offset, int thread) {
       if (thread == thrower) throw std::bad_alloc();
     };
-    CHECK_THROWS_AS(execution.for_chunks(Offset(1) << 60, 1, body), std::bad_alloc);
+    CHECK_THROWS(std::bad_alloc, execution.for_chunks(Offset(1) << 60, 1, body));
   }
   CHECK(execution.sum(1000, 7, [](Index k, int) { return k; }) == 499'500);
 }
 
-TEST_CASE("a loop inside a parallel loop is serial") {
+TEST_CASE(a_loop_inside_a_parallel_loop_is_serial) {
   Execution outer({2, {}});
   CHECK(outer.threads() == (build_info().openmp ? 2 : 1));
   CHECK(outer.sum(8, 1, [](Index, int) { return Execution({2, {}}).threads(); }) == 8);
 }
 
-TEST_CASE("running out of memory anywhere throws, or changes nothing" * doctest::skip(!kSeesAllocations)) {
+TEST_CASE(running_out_of_memory_anywhere_throws_or_changes_nothing) {
+  if (!kSeesAllocations) return;
   constexpr int kPlaces = 25;
   const Data data = with_everything(20, 8);
   for (Options options : kinds_of_fit()) {

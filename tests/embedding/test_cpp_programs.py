@@ -78,7 +78,15 @@ def test_the_benchmark_fits_exported_arrays_as_python_fits_the_tables(prefix, tm
 
 @pytest.mark.parametrize(
     ("argument", "cause"),
-    [("--method=svd", "svd"), ("--data=absent", "absent"), ("--users=0", "sizes"), ("--fast", "fast")],
+    [
+        ("--method=svd", "svd"),
+        ("--data=absent", "absent"),
+        ("--users=0", "sizes"),
+        ("--fast", "fast"),
+        ("--threads=1,two", "two"),
+        ("--items=4k", "4k"),
+        ("stray", "stray"),
+    ],
 )
 def test_the_benchmark_names_what_is_wrong(prefix, argument, cause):
     done = subprocess.run([prefix / "bin" / "fuserec-bench", argument], capture_output=True, text=True)

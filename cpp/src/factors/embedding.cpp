@@ -85,12 +85,9 @@ float embedding_weight(Index item_degree) {
   return std::pow(float(std::max(item_degree, 1)), -2 * kDegreePower);
 }
 
-// The SplitMix64 mixer.
 float scatter(std::uint64_t seed, Index row, Index column) {
-  std::uint64_t bits =
-      seed * 0xd1342543de82ef95 + ((std::uint64_t(row) << 16) + column + 1) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  const std::uint64_t bits =
+      mix_bits(seed * 0xd1342543de82ef95 + ((std::uint64_t(row) << 16) + column + 1) * 0x9e3779b97f4a7c15);
   return float(std::int32_t(bits >> 40)) / (1 << 23) - 1;
 }
 

@@ -1,7 +1,8 @@
 #include "fuserec/ids.h"
 
+#include <functional>
+
 #include "data/limits.h"
-#include "io/hash.h"
 #include "support/require.h"
 
 namespace fuserec {
@@ -20,7 +21,7 @@ Ids::Ids(std::vector<std::string> ids) : ids_(std::move(ids)) {
 
 std::size_t Ids::slot_of(std::string_view id) const {
   const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = XXH3_64bits(id.data(), id.size()) & mask;
+  std::size_t slot = std::hash<std::string_view>()(id) & mask;
   while (slots_[slot] >= 0 && ids_[slots_[slot]] != id) slot = (slot + 1) & mask;
   return slot;
 }

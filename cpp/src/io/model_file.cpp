@@ -62,7 +62,7 @@ Header read_header(const io::Source& source, std::uint64_t size) {
   source(reinterpret_cast<char*>(&header), std::min<std::uint64_t>(size, sizeof header));
   require(size > 0, "is empty");
   require(header.magic == kMagic, "is not a fuserec model");
-  require(size >= sizeof header + sizeof(io::Checksum), "is cut short: it has only ", size, " bytes");
+  require(size >= sizeof header + sizeof(io::Checksum::Value), "is cut short: it has only ", size, " bytes");
   require(header.version >= 1, "is damaged: its format version is 0");
   require(header.version <= kFormatVersion, "has format version ", header.version,
           ", which is newer than the ", kFormatVersion, " of fuserec " FUSEREC_VERSION ": upgrade fuserec");
@@ -74,7 +74,7 @@ Header read_header(const io::Source& source, std::uint64_t size) {
 
 SavedModel read_body(const io::Source& source, const Header& header) try {
   io::Reader reader(source, {reinterpret_cast<const char*>(&header), sizeof header},
-                    header.size - sizeof header - sizeof(io::Checksum));
+                    header.size - sizeof header - sizeof(io::Checksum::Value));
   std::string metadata;
   Texts users, items;
   const auto state = std::make_shared<ModelState>();

@@ -8,21 +8,20 @@
 #include <string_view>
 #include <vector>
 
-#include "io/hash.h"
+#include "io/checksum.h"
 #include "support/require.h"
 
 namespace fuserec::io {
 
 using Sink = std::function<void(std::string_view)>;
 using Source = std::function<void(char*, std::size_t)>;  // Gives exactly so many bytes, or throws.
-using Checksum = std::uint64_t;                          // XXH3, of all bytes before it.
 
-inline constexpr std::size_t kChunk = 1 << 17;  // Is hashed while it is still in the cache.
+inline constexpr std::size_t kChunk = 1 << 17;  // Is summed while it is still in the cache.
 
 // A dry run of writing.
 struct Counter {
   static constexpr bool kReads = false;
-  std::uint64_t size = sizeof(Checksum);
+  std::uint64_t size = sizeof(Checksum::Value);
   void transfer(void*, std::size_t n) { size += n; }
 };
 
@@ -30,7 +29,7 @@ class Writer {
  public:
   static constexpr bool kReads = false;
 
-  explicit Writer(Sink sink) : sink_(std::move(sink)), buffer_(kChunk) { XXH3_64bits_reset(&hash_); }
+  explicit Writer(Sink sink) : sink_(std::move(sink)), buffer_(kChunk) {}
 
   void transfer(void* bytes, std::size_t n) {
     for (std::size_t done = 0, step; done < n; done += step, used_ += step) {
@@ -42,18 +41,18 @@ class Writer {
 
   void finish() {
     flush();
-    const Checksum checksum = XXH3_64bits_digest(&hash_);
+    const Checksum::Value checksum = checksum_.value();
     sink_({reinterpret_cast<const char*>(&checksum), sizeof checksum});
   }
 
  private:
   void flush() {
-    XXH3_64bits_update(&hash_, buffer_.data(), used_);
+    checksum_.add({buffer_.data(), used_});
     sink_({buffer_.data(), used_});
     used_ = 0;
   }
 
-  XXH3_state_t hash_{};
+  Checksum checksum_;
   Sink sink_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
@@ -66,8 +65,7 @@ class Reader {
   // `header` has been taken from the source already, and `body_size` bytes lie between it and the checksum.
   Reader(Source source, std::string_view header, std::uint64_t body_size)
       : source_(std::move(source)), unfetched_(body_size) {
-    XXH3_64bits_reset(&hash_);
-    XXH3_64bits_update(&hash_, header.data(), header.size());
+    checksum_.add(header);
   }
 
   std::uint64_t left() const { return unfetched_ + (buffer_.size() - used_); }
@@ -83,21 +81,21 @@ class Reader {
 
   void finish() {
     require(left() == 0, "it goes on after the model ends");
-    Checksum checksum = 0;
+    Checksum::Value checksum = 0;
     source_(reinterpret_cast<char*>(&checksum), sizeof checksum);
-    require(checksum == XXH3_64bits_digest(&hash_), "its checksum is wrong");
+    require(checksum == checksum_.value(), "its checksum is wrong");
   }
 
  private:
   void fetch() {
     buffer_.resize(std::min<std::uint64_t>(unfetched_, kChunk));
     source_(buffer_.data(), buffer_.size());
-    XXH3_64bits_update(&hash_, buffer_.data(), buffer_.size());
+    checksum_.add({buffer_.data(), buffer_.size()});
     unfetched_ -= buffer_.size();
     used_ = 0;
   }
 
-  XXH3_state_t hash_{};
+  Checksum checksum_;
   Source source_;
   std::uint64_t unfetched_;
   std::vector<char> buffer_;

@@ -22,6 +22,13 @@ constexpr T square(T x) {
   return x * x;
 }
 
+// The SplitMix64 mixer: one-to-one, and each bit of the result depends on every bit given.
+constexpr std::uint64_t mix_bits(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
 template <class T>
 T dot(const T* a, const T* b, Index n) {
   T total = 0;
