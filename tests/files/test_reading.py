@@ -118,6 +118,33 @@ def test_encodings(saved, name, encoding):
     assert read_table(saved(f"user,item\n{name},1\n".encode(encoding))).user.tolist() == [name]
 
 
+WORDS = {
+    "cp1250": "człowiek żelazo popiół nóż świra pociąg Łódź miłość",
+    "cp1251": "Москва зеркало судьба левиафан",
+    "cp1253": "θίασος κουζίνα Αθήνα ρεμπέτικο",
+    "cp1254": "şehir oğlum güneş değil İzmir çoğunluk",
+    "cp1255": "ביקור התזמורת אסקימו לימון",
+    "cp1256": "الحديد الأرض عمارة الرسالة",
+    "cp874": "ฉลาด กรุงเทพ แฟนฉัน พระโขนง",
+    "cp932": "①東京物語 七人の侍 となりのトトロ 羅生門",
+    "gbk": "霸王别姬 活着 大话西游 无间道",
+    "cp949": "똠방각하 기생충 올드보이 부산행",
+    "cp950": "霸王別姬 悲情城市 臥虎藏龍 無間道",
+}
+
+
+@pytest.mark.parametrize("encoding", WORDS)
+def test_titles_in_each_windows_code_page(saved, encoding):
+    titles = [f"{a} {b}" for a in WORDS[encoding].split() for b in WORDS[encoding].split()]
+    text = "item,title\n" + "".join(f"{k},{title}\n" for k, title in enumerate(titles))
+    assert read_features(saved(text.encode(encoding))).title.tolist() == titles
+
+
+def test_a_code_page_in_doubt_is_named(saved):
+    with pytest.warns(UserWarning, match="read as windows-1252, but could be windows-1250"):
+        read_table(saved("user,item\nczłowiek,1\n".encode("cp1250")))
+
+
 WESTERN = [
     "Pérez",
     "São",
@@ -131,10 +158,13 @@ WESTERN = [
     "l\u2019été",
     "“Hi”",
     "20°C",
+    "£5",
+    "m³",
     "à",
 ]
 
 
+@pytest.mark.filterwarnings("ignore:the file was read as windows-1252")
 @pytest.mark.parametrize("name", WESTERN)
 @pytest.mark.parametrize("repeats", [1, 40])
 def test_western_text_is_never_taken_for_another_script(saved, name, repeats):

@@ -97,7 +97,7 @@ def make_simulation(
         steps = np.tile(np.arange(n_groups)[:, None] - (n_groups - 1) / 2, width)
         values = rng.permuted(steps, axis=0) if coef_kind == "spaced" else rng.normal(size=steps.shape)
         groups = rng.permutation(np.arange(n) % n_groups)
-        return groups, (coef_mean + coef_spread * values)[groups]
+        return groups, coef_mean + coef_spread * np.take(values, groups, axis=0)
 
     x, y = features(n_users, n_user_features), features(n_items, n_item_features)
     user_groups, beta = coefficients(n_users, n_user_groups, 1 + n_item_features)

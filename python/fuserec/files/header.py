@@ -46,9 +46,9 @@ def find_table(grid: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     filled = (grid != "").to_numpy()
     if not filled.any():
         raise ValueError("the file is empty")
-    rows, columns = filled.any(axis=1), filled.any(axis=0)
-    if not (rows.all() and columns.all()):
-        grid = grid.loc[rows, columns]
+    rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
+    if (len(rows), len(columns)) != grid.shape:
+        grid = grid.take(rows).take(columns, axis=1)
     if len(grid) > 1 and "".join(grid.iloc[-1]) == "```":  # pasted with its code fence
         grid = grid.iloc[:-1]
     top = grid.head(_TOP_ROWS).to_numpy(dtype=object)

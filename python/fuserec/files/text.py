@@ -1,44 +1,43 @@
 """Bytes as text."""
 
-import math
+import json
 import re
 import unicodedata
-from typing import Any
+import warnings
+from itertools import islice
 
 PADDING = " \t\r\n\0\u00a0\u3000\ufeff"
 
-# In order of preference, where the bytes can be read in several.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "cp1251", "cp932", "utf_16_le", "utf_16_be"]
-_CYRILLIC, _JAPANESE = "\u0401\u0406\u0410-\u0451\u0454\u0456\u0457", "\u3041-\u30ff\u4e00-\u9fff"
-_WORDS = {
-    encoding: re.compile(rf"(?<![A-Za-z{letters}])[{letters}]{{{shortest},}}+(?![A-Za-z])")
-    for encoding, letters, shortest in (("cp1251", _CYRILLIC, 3), ("cp932", _JAPANESE, 2))
-}
+_SAMPLE_LINES = 5000
+_FEW_CELLS = 16
+# Windows extends the first three. The last is how a row of euro signs looks.
+_WINDOWS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950", "IBM866": "windows-1252"}
 
 
 def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    try:
+        return composed(data.decode(json.detect_encoding(data)))  # UTF-8, -16 or -32, marked or not
+    except UnicodeDecodeError:
+        pass
+    try:
+        return composed(data.decode(_code_page(data)))
+    except UnicodeDecodeError:
+        raise ValueError("this is not text in Unicode or in one code page: save it as UTF-8") from None
 
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    if not readings:
-        raise ValueError("this is not text in UTF-8, UTF-16 or a common Windows encoding: save it as UTF-8")
-    return composed(str(min(readings, key=_doubt)))
 
+def _code_page(data: bytes) -> str:
+    """Judged by the distinct cells beyond ASCII. If those are few, a British domain tilts it to Western."""
+    from chardetng_py import detect
 
-def _doubt(reading: Any) -> tuple[bool, bool, float, int]:
-    """Ranks the valid readings. The library's own ranking is made for prose, and garbles tables of names.
-
-    Valid UTF-8 is hardly ever an accident. Nor are whole Cyrillic or Japanese words: read in those encodings,
-    Western text gives stray letters inside Latin words.
-    """
-    place, text = min(map(_ENCODINGS.index, reading.could_be_from_charset)), str(reading)
-    in_words = 0.0
-    if words := _WORDS.get(_ENCODINGS[place]):
-        n_beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-        in_words = sum(map(len, words.findall(text))) / max(n_beyond_ascii, 1)
-    start = text[:1000]
-    misaligned = start.count("\0") > len(start) / 5 or not start.encode("ascii", "ignore")  # as UTF-16 can be
-    return misaligned, place > 0, -in_words if in_words > 0.5 else 0, place
+    lines = b"\n".join(islice((line for line in data.splitlines() if not line.isascii()), _SAMPLE_LINES))
+    cells = dict.fromkeys(cell for cell in re.split(rb"[,;\t\n]", lines) if not cell.isascii())
+    guesses = (detect(b"\n".join([*cells, b""]), tld=domain) for domain in (None, b"uk"))
+    plain, tilted = (_WINDOWS.get(guess, guess) for guess in guesses)
+    if len(cells) >= _FEW_CELLS or plain == tilted:
+        return plain
+    advice = "if its letters look wrong, save it as UTF-8"
+    warnings.warn(f"the file was read as {tilted}, but could be {plain}: {advice}", stacklevel=2)
+    return tilted
 
 
 def composed(text: str) -> str:

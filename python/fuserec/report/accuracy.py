@@ -66,9 +66,8 @@ def held_out_trial(model: FusedRecommender) -> Trial | None:
 def _among(rows: tuple[Any, ...], wanted: tuple[Any, ...]) -> np.ndarray:
     """Marks one of the rows for each wanted one. To a baseline, rows that differ by context are the same."""
     tables = [pd.DataFrame(dict(enumerate(columns))) for columns in (rows, wanted)]
-    near = np.flatnonzero(
-        np.isin(*((t[0].astype(np.int64).to_numpy() << 32) + t[1].to_numpy() for t in tables))
-    )
+    pairs, wanted_pairs = ((t[0].astype(np.int64).to_numpy() << 32) + t[1].to_numpy() for t in tables)
+    near = np.flatnonzero(np.isin(pairs, wanted_pairs))
     ours, theirs = (t.assign(k=t.groupby([0, 1, 2]).cumcount()) for t in (tables[0].take(near), tables[1]))
     marked = np.zeros(len(tables[0]), dtype=bool)
     marked[ours.reset_index().merge(theirs)["index"]] = True

@@ -129,7 +129,7 @@ def _is_default(index: pd.Index) -> bool:
 def _refuse_conflicts(features: pd.DataFrame, ids: pd.Series, first: NDArray[np.intp], side: str) -> None:
     repeats = np.flatnonzero(first != np.arange(len(first)))
     later, earlier = (features.take(rows).map(str).to_numpy() for rows in (repeats, first[repeats]))
-    for row, column in np.argwhere(later != earlier)[:1]:
+    for row, column in np.argwhere(later != earlier)[:1].tolist():
         raise ValueError(
             f"the {side} features list the id {str(ids.iloc[repeats[row]])!r} more than once, with different "
             f"values of {features.columns[column]!r}"
