@@ -145,3 +145,9 @@ def test_many_features_and_contexts_fit_in_little_memory(data_folder):
     with_context, peak_kilobytes = map(float, run.stdout.split())
     assert peak_kilobytes < 500_000
     assert with_context < 0.95 * error(*read(folder))
+
+
+def test_the_star_wars_films_lead_the_default_graph(movie_model):
+    first = movie_model.item_graph(2)
+    assert {*first["item_a"], *first["item_b"]} == {50, 172, 181}
+    assert (first["partial_correlation"] > 0).all()

@@ -72,6 +72,22 @@ def test_a_sparse_precision_matrix_is_recovered_with_its_signs(penalty):
     assert (graph["partial_correlation"].iloc[len(edges) :].abs() < 0.1).all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_after_factors_the_graph_shows_twins_and_nothing_that_taste_explains(seed):
+    rng = np.random.default_rng(seed)
+    n_users, n_items = 900, 80
+    loadings, noise = 0.3 * rng.normal(size=(n_items, 3)), 0.5 * rng.normal(size=(n_users, n_items))
+    loadings[2:6] = [1, 1, 0]  # a series, alike through taste alone
+    noise[:, 1] = 0.6 * noise[:, 0] + 0.8 * noise[:, 1]
+    ratings = rng.normal(size=(n_users, 3)) @ loadings.T + noise
+    ratings[rng.random(ratings.shape) < 0.6] = np.nan
+
+    graph = FusedRecommender(n_factors=3).fit(ratings).item_graph()
+    assert (graph["item_a"][0], graph["item_b"][0]) == (0, 1)
+    in_series = graph["item_a"].between(2, 5) & graph["item_b"].between(2, 5)
+    assert (graph["partial_correlation"][in_series].abs() < 0.05).all()
+
+
 def test_an_erratic_user_gets_a_precision_of_their_own():
     rng = np.random.default_rng(0)
     ratings = rng.normal(size=(60, 8))

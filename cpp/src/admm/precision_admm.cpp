@@ -81,7 +81,8 @@ void PrecisionAdmm::update_matrix(Index block, Scratch& scratch) {
   const double r = rho_ + 2 * kProximal;
   const auto right_side = [&](Index slot, Index a, Index b) {
     const Index node = node_of_[slot];
-    return rho_ * z_[node] - y_[node] + 2 * kProximal * anchor_[node] - 0.5 * residual_[a] * residual_[b];
+    return rho_ * z_[node] - y_[node] + 2 * kProximal * anchor_[node] -
+           0.5 * (residual_[a] * residual_[b] + problem_.echo(a, b));
   };
 
   // The ratings that may correlate form one dense matrix, and each of the others is a matrix of its own.

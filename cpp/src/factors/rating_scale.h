@@ -38,6 +38,13 @@ inline float sharpness(const RatingScale& scale, float variance) {
   return 1 / std::sqrt(1 + 1.5707963f * scale.rate * scale.rate * variance);
 }
 
+// Of the link, where it takes this value from encode().
+inline float slope_at(const RatingScale& scale, float rating) {
+  if (scale.rate == 0) return 1;
+  return scale.reach * scale.rate * std::max(1 - square((rating - scale.middle) / scale.reach), 0.0f) +
+         kLeastSlope;
+}
+
 // Those of the rating, in the Dataset's units.
 Moments rating_moments(const RatingScale& scale, Latent latent);
 

@@ -112,12 +112,9 @@ void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
   pilot.ceiling.sparsity = survey.largest_sum / n;
   pilot.defaults.sparsity =
       (problem.after_factors() ? kEvidenceAfterFactors : kEvidence) * standard_error / n;
-  if (!problem.after_factors()) return;
-  // Leave-one-out residuals correlate a little by construction, so only the strongest entries are trusted.
-  // That is worst if users rate a quarter of all items, as their residuals then all draw on the same few.
-  const bool crowded = 4.0 * problem.data.size() > n * count(problem.data.items.rated);
-  pilot.defaults.sparsity =
-      std::max(pilot.defaults.sparsity, (crowded ? 0.8 : 0.45) * pilot.ceiling.sparsity);
+  // Little is left after the factors, so only the strongest entries are worth their time.
+  if (problem.after_factors())
+    pilot.defaults.sparsity = std::max(pilot.defaults.sparsity, 0.45 * pilot.ceiling.sparsity);
 }
 
 // The root mean square of the standard deviations of the columns that are not wholly fused.

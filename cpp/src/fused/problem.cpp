@@ -34,12 +34,11 @@ std::vector<std::uint8_t> most_rated_within(const Dataset& data, Offset budget) 
 
 }  // namespace
 
-Problem::Problem(const Dataset& dataset, const std::vector<float>& stage_residual,
-                 const std::vector<float>& stage_sd, const Options& options)
+Problem::Problem(const Dataset& dataset, const FactorModel* stage, std::shared_ptr<const Echoes> earlier,
+                 const Options& options, Execution& execution)
     : data(dataset),
-      residual(stage_residual),
-      sd(stage_sd),
-      design(dataset, !stage_residual.empty()),
+      factors(stage),
+      design(dataset, stage != nullptr),
       precision(options.precision == Precision::full && options.effort == Effort::quick ? Precision::diagonal
                                                                                         : options.precision) {
   double sum = 0, squares = 0;
@@ -62,6 +61,9 @@ Problem::Problem(const Dataset& dataset, const std::vector<float>& stage_residua
       after_factors() ? std::clamp<Offset>(kPairsPerRatingAfterFactors * data.size(), 500'000, kDefaultPairs)
                       : kDefaultPairs;
   may_correlate = most_rated_within(data, options.max_pairs.value_or(default_pairs));
+  if (!after_factors()) return;
+  const bool still_fit = earlier && earlier->may_correlate == may_correlate;
+  echoes = still_fit ? earlier : std::make_shared<const Echoes>(*factors, data, may_correlate, execution);
 }
 
 }  // namespace fuserec

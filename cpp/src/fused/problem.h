@@ -9,14 +9,17 @@
 //
 // The last line is not in the thesis, whose objective has no minimum: an item with few raters can be fitted
 // exactly at a finite price, and its precision then grows for ever. Each of an entry's p raters takes 1/p of
-// it.
+// it. After a factor stage, each product e_ij e_il gains its echo (precision/echoes.h).
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "data/dataset.h"
+#include "factors/factor_model.h"
 #include "fuserec/options.h"
 #include "mean/design.h"
+#include "precision/echoes.h"
 #include "precision/matrices.h"
 
 namespace fuserec {
@@ -42,14 +45,17 @@ struct FusedState {
 // What stays the same along a path of penalties.
 struct Problem {
   // After a factor stage, its leave-one-out residuals are the targets and one over their sds the weights.
-  // Without one, both vectors are empty.
-  Problem(const Dataset& dataset, const std::vector<float>& stage_residual,
-          const std::vector<float>& stage_sd, const Options& options);
+  // Without one, `stage` is null. `earlier`, if not null, are echoes of the same stage, to be used if they
+  // fit.
+  Problem(const Dataset& dataset, const FactorModel* stage, std::shared_ptr<const Echoes> earlier,
+          const Options& options, Execution& execution);
 
-  bool after_factors() const { return !residual.empty(); }
+  bool after_factors() const { return factors != nullptr; }
   bool learns_precision() const { return precision == Precision::diagonal || precision == Precision::full; }
-  double target(Index r) const { return after_factors() ? residual[r] : data.ratings.value[r]; }
-  double weight(Index r) const { return after_factors() ? 1 / sd[r] : 1; }
+  double target(Index r) const { return after_factors() ? factors->residual[r] : data.ratings.value[r]; }
+  double weight(Index r) const { return after_factors() ? 1 / factors->sd[r] : 1; }
+  // Of the ratings a <= b.
+  float echo(Index a, Index b) const { return echoes && a < b ? echoes->value[echoes->pairs.find(a, b)] : 0; }
 
   // The weight on each pair of a term's owners.
   double pair_weight(const Weights& weights, Index term) const {
@@ -68,8 +74,7 @@ struct Problem {
   }
 
   const Dataset& data;
-  const std::vector<float>& residual;
-  const std::vector<float>& sd;
+  const FactorModel* const factors;
   const Design design;
   const Precision precision;
   double variance = 1;            // Of the weighted targets; 1 if they are constant.
@@ -77,6 +82,7 @@ struct Problem {
 
   // Only pairs of these items may correlate: the most rated ones, as far as the budget of pairs goes.
   std::vector<std::uint8_t> may_correlate;
+  std::shared_ptr<const Echoes> echoes;  // Null without a factor stage.
 };
 
 }  // namespace fuserec

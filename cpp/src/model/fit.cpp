@@ -150,17 +150,17 @@ Model fit(const PreparedData& prepared, const Options& options, const Model* war
   model->data = prepared.dataset();
 
   fit_factor_stage(*model, options, warm, execution);
-  const FactorModel none;
-  const FactorModel& factors = model->factors ? *model->factors : none;
   execution.enter("setup");
-  const Problem problem(data, factors.residual, factors.sd, options);
+  const bool same_stage = warm && warm->factors == model->factors;
+  const Problem problem(data, model->factors.get(), same_stage ? warm->echoes : nullptr, options, execution);
+  model->echoes = problem.echoes;
   fit_fused_stage(*model, problem, options, warm, execution);
   fit_time_stage(*model, problem, warm, execution);
 
   model->lowest = options.lowest_rating.value_or(data.discrete ? data.lowest : -kInfinity);
   model->highest = options.highest_rating.value_or(data.discrete ? data.highest : kInfinity);
   model->std_scale = options.std_scale;
-  model->summary.n_factors = factors.rank;
+  model->summary.n_factors = model->factors ? model->factors->rank : 0;
   model->summary.phases = execution.phases();
   return Model(model);
 }

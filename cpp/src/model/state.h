@@ -49,8 +49,9 @@ struct ModelState {
   Lazy<Exposure> exposure;
   Lazy<Catalog> catalogs[2];  // Of all items as they are: to rank by rating, and by the blend.
 
-  // Only for warm starts on the same data; a loaded model has neither.
+  // Only for warm starts on the same data; a loaded model has none.
   std::shared_ptr<const Pilot> pilot;
+  std::shared_ptr<const Echoes> echoes;
   std::optional<FactorOptions> factor_options;
 
   const Side& owners(Index term) const { return term % 2 == 0 ? data->users : data->items; }

@@ -86,9 +86,9 @@ PrecisionSolver::Move PrecisionSolver::propose(Index entry, const std::vector<do
   prox.weight.resize(p);
   prox.pull.resize(p);
   for (Index k = 0; k < p; ++k) {
-    const auto [slot, a, b] = copies[k];
+    const Index slot = copies[k].slot, a = copies[k].a, b = copies[k].b;
     const double implicit = stiff_.empty() ? 0 : stiff_.slope(a, b);
-    products[k] = residual[a] * residual[b];
+    products[k] = copies[k].product(residual);
     const double slope = half * (products[k] - covariance[slot] + implicit) + prior_at(z[k]).slope;
     const double whole = covariance[a] * covariance[b] + square(covariance[slot]);
     const double curvature =
@@ -182,8 +182,7 @@ double PrecisionSolver::objective(const std::vector<double>& residual, const Wei
     const bool diagonal = e < problem_.data.items.size;
     const double* z = point_.copy.data() + first;
     double quadratic = 0;
-    for (Index k = 0; k < p; ++k)
-      quadratic += z[k] * residual[copies_[first + k].a] * residual[copies_[first + k].b];
+    for (Index k = 0; k < p; ++k) quadratic += z[k] * copies_[first + k].product(residual);
     return (diagonal ? 0.5 : 1) * quadratic + Prior(weights, diagonal, p).total(z, p, point_.shared[e]) +
            prox_[thread].penalty(penalty_of(e, weights), z, p, point_.shared[e]);
   });

@@ -54,6 +54,8 @@ class PrecisionSolver {
   };
   struct Copy {
     Index slot, a, b;
+    float echo;
+    double product(const std::vector<double>& residual) const { return residual[a] * residual[b] + echo; }
   };
 
   void load(PrecisionMatrices matrices);

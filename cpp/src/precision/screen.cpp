@@ -15,58 +15,46 @@ Screen::Survey& Screen::Survey::operator+=(const Survey& other) {
 }
 
 Screen::Screen(const Problem& problem, Execution& execution)
-    : problem_(problem), execution_(execution), block_start_{0}, row_start_{0}, scratch_(execution) {
-  const Dataset& data = problem.data;
-  std::vector<Index> candidate_of(data.items.size, -1);
-  for (Index item = 0; item < data.items.size; ++item) {
-    if (!problem.may_correlate[item]) continue;
-    candidate_of[item] = count(items_);
-    items_.push_back(item);
-  }
-  for (Index block = 0; block < data.n_blocks(); ++block) {
-    for (Index r = data.block_start[block]; r < data.block_start[block + 1]; ++r) {
-      if (candidate_of[data.ratings.item[r]] < 0) continue;
-      ratings_.push_back(r);
-      candidate_.push_back(candidate_of[data.ratings.item[r]]);
-    }
-    const Index end = count(ratings_);
-    for (Index k = block_start_.back(); k < end; ++k) row_start_.push_back(row_start_.back() + end - k - 1);
-    block_start_.push_back(end);
-  }
-  by_candidate_ = Buckets(count(items_), count(ratings_), [&](Index k) { return candidate_[k]; });
-  pulls_.resize(row_start_.back());
-}
+    : problem_(problem),
+      execution_(execution),
+      pairs_(problem.data, problem.may_correlate),
+      by_candidate_(count(pairs_.items), count(pairs_.ratings), [&](Index k) { return pairs_.candidate[k]; }),
+      pulls_(pairs_.size()),
+      scratch_(execution) {}
 
 void Screen::measure(const BlockMatrices& omega, const std::vector<double>& residual) {
   PerThread<BlockInverse> inverses(execution_);
   execution_.for_each(problem_.data.n_blocks(), 8, [&](Index block, int thread) {
-    const Index begin = block_start_[block], end = block_start_[block + 1];
+    const Index begin = pairs_.block_start[block], end = pairs_.block_start[block + 1];
     const bool correlated = omega.link_start[block + 1] > omega.link_start[block];
     BlockInverse& covariance = inverses[thread];
     if (correlated) covariance.compute(omega, omega.value.data(), block);
     for (Index a = begin; a < end; ++a) {
-      float* pull = pulls_.data() + row_start_[a];
-      const Index rating = ratings_[a];
+      float* pull = pulls_.data() + pairs_.row_start[a];
+      const Index rating = pairs_.ratings[a];
       for (Index b = a + 1; b < end; ++b) {
-        const double product = residual[rating] * residual[ratings_[b]];
-        *pull++ = static_cast<float>((correlated ? covariance(rating, ratings_[b]) : 0) - product);
+        const double product = residual[rating] * residual[pairs_.ratings[b]];
+        *pull++ = static_cast<float>((correlated ? covariance(rating, pairs_.ratings[b]) : 0) - product);
       }
     }
+    for (Offset pair = pairs_.row_start[begin]; problem_.echoes && pair < pairs_.row_start[end]; ++pair)
+      pulls_[pair] -= problem_.echoes->value[pair];
   });
 }
 
 template <class Visit>
 void Screen::for_pulls(Index candidate, Visit visit) const {
   for (const Index* k = by_candidate_.begin(candidate); k != by_candidate_.end(candidate); ++k) {
-    const Index* partner = candidate_.data() + *k + 1;
-    for (Offset pair = row_start_[*k]; pair < row_start_[*k + 1]; ++pair) visit(*partner++, pulls_[pair]);
+    const Index* partner = pairs_.candidate.data() + *k + 1;
+    for (Offset pair = pairs_.row_start[*k]; pair < pairs_.row_start[*k + 1]; ++pair)
+      visit(*partner++, pulls_[pair]);
   }
 }
 
 void Screen::tally_row(Index candidate, Scratch& scratch) const {
-  scratch.tally.resize(items_.size());
+  scratch.tally.resize(pairs_.items.size());
   for (const Index partner : scratch.touched) scratch.tally[partner] = {};
-  scratch.touched.resize(items_.size() + 1);
+  scratch.touched.resize(pairs_.items.size() + 1);
   Index n_touched = 0;
   Index* touched = scratch.touched.data();
   for_pulls(candidate, [&, tallies = scratch.tally.data()](Index partner, float pull) {
@@ -80,7 +68,7 @@ void Screen::tally_row(Index candidate, Scratch& scratch) const {
 }
 
 Screen::Survey Screen::survey() {
-  return execution_.sum(count(items_), 4, [&](Index candidate, int thread) {
+  return execution_.sum(count(pairs_.items), 4, [&](Index candidate, int thread) {
     tally_row(candidate, scratch_[thread]);
     Survey survey;
     for (const Index partner : scratch_[thread].touched) {
@@ -94,13 +82,13 @@ Screen::Survey Screen::survey() {
 std::vector<PrecisionMatrices::Entry> Screen::violators(const std::vector<PrecisionMatrices::Entry>& active,
                                                         const EntryPenalty& penalty) {
   using Entry = PrecisionMatrices::Entry;
-  std::vector<std::vector<Entry>> found(items_.size());
-  execution_.for_each(count(items_), 4, [&](Index candidate, int thread) {
+  std::vector<std::vector<Entry>> found(pairs_.items.size());
+  execution_.for_each(count(pairs_.items), 4, [&](Index candidate, int thread) {
     Scratch& scratch = scratch_[thread];
     tally_row(candidate, scratch);
     std::vector<Entry>& row = found[candidate];
     const auto entry_with = [&](Index partner) {
-      return Entry{items_[candidate], items_[partner], scratch.tally[partner].n_raters, 0};
+      return Entry{pairs_.items[candidate], pairs_.items[partner], scratch.tally[partner].n_raters, 0};
     };
     std::vector<Index> undecided;
     for (const Index partner : scratch.touched) {
@@ -116,7 +104,7 @@ std::vector<PrecisionMatrices::Entry> Screen::violators(const std::vector<Precis
 
     if (!undecided.empty()) {
       std::vector<Index>& place = scratch.undecided_place;
-      place.resize(items_.size(), -1);
+      place.resize(pairs_.items.size(), -1);
       scratch.undecided_pulls.assign(undecided.size(), {});
       for (Index k = 0; k < count(undecided); ++k) place[undecided[k]] = k;
       for_pulls(candidate, [&](Index partner, float pull) {

@@ -56,14 +56,9 @@ class Screen {
 
   const Problem& problem_;
   Execution& execution_;
-  std::vector<Index> items_;      // The candidate items, rising.
-  std::vector<Index> ratings_;    // Their ratings. The members below are by position in this list.
-  std::vector<Index> candidate_;  // Position in items_.
-  std::vector<Index> block_start_;
-  std::vector<Offset>
-      row_start_;  // In pulls_, which holds a rating's pairs with the later ones of its block.
+  const CandidatePairs pairs_;
   Buckets by_candidate_;
-  Buffer<float> pulls_;
+  Buffer<float> pulls_;  // Per pair.
   PerThread<Scratch> scratch_;
 };
 

@@ -24,8 +24,9 @@ void PrecisionSolver::load(PrecisionMatrices matrices) {
   }
   execution_.for_each(n_copies, 16384, [&](Index k, int) {
     const Index slot = k < n ? raters.members[k] : omega_.slot_of(linked.members[k - n]);
-    copies_[k] =
-        slot < n ? Copy{slot, slot, slot} : Copy{slot, omega_.links[slot - n].a, omega_.links[slot - n].b};
+    const Index a = slot < n ? slot : omega_.links[slot - n].a,
+                b = slot < n ? slot : omega_.links[slot - n].b;
+    copies_[k] = {slot, a, b, problem_.echo(a, b)};
     copy_of_[slot] = k;
     point_.copy[k] = omega_.value[slot];
   });

@@ -22,6 +22,7 @@ LEAST_GAIN = 1e-4  # A smaller relative gain is not worth another step.
 CLEAR_GAIN = 1.5  # In standard errors.
 FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
 PAIRS_PER_RATING = 4  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
+PAIRS_PER_RATING_AFTER_FACTORS = 0.1  # There a step gains far less.
 
 # TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
 TLP_WEIGHT_STEP = 4.0
@@ -204,7 +205,8 @@ def _simplest_of_the_best(trials: list[Trial]) -> Trial:
 
 def _is_dense(trial: Trial) -> bool:
     n_ratings, n_pairs = trial.model.item_rating_counts().sum(), trial.model.item_graph()[3].sum()
-    return int(n_pairs) > max(PAIRS_PER_RATING * int(n_ratings), 50_000)
+    most = PAIRS_PER_RATING_AFTER_FACTORS if trial.model.summary.n_factors else PAIRS_PER_RATING
+    return int(n_pairs) > max(most * int(n_ratings), 50_000)
 
 
 def _better(best: Trial | None, other: Trial) -> Trial:
