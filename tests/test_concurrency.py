@@ -125,6 +125,22 @@ def test_ctrl_c_stops_a_fit_and_leaves_the_estimator_usable(endless):
     np.testing.assert_array_equal(model.predict(RATINGS), before)
 
 
+def test_a_fit_with_thousands_of_features_hears_signals_every_second():
+    rng = np.random.default_rng(0)
+    users, items = (pd.DataFrame(rng.normal(size=(n, 1200))).add_prefix("x") for n in (500, 150))
+    features = {"user_features": users.rename_axis("user"), "item_features": items.rename_axis("item")}
+    model = FusedRecommender(0, precision="identity", user_fusion=1e9, item_fusion=1e9, n_jobs=1)
+    heard = [time.process_time()]
+    previous = signal.signal(signal.SIGALRM, lambda *_: heard.append(time.process_time()))
+    signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+    try:
+        model.fit(RATINGS, **features)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert np.diff([*heard, time.process_time()]).max() < 1
+
+
 def run_capped(code, megabytes):
     """Runs Python that may map only this much more memory than it has after its imports."""
     prelude = f"""

@@ -1,6 +1,5 @@
 #include "fused/pilot.h"
 
-#include "mean/common_level.h"
 #include "mean/mean_solver.h"
 #include "precision/screen.h"
 
@@ -158,9 +157,8 @@ double residual_variance(const Problem& problem, const std::vector<double>& resi
 }
 
 Pilot::Pilot(const Problem& problem, const Options& options, Execution& execution)
-    : precision(problem.precision),
-      brief(leaves_nothing(problem, options)),
-      fused(problem.after_factors() ? problem.design.zeros() : CommonLevel(problem).fused_fit()) {
+    : precision(problem.precision), brief(leaves_nothing(problem, options)), fused(problem.design.zeros()) {
+  if (!problem.after_factors()) common_level.emplace(problem.data, execution).fit(fused, execution);
   std::vector<double> residual;
   weigh_fusion(problem, execution, *this, residual);
   if (problem.after_factors() || brief) {

@@ -7,87 +7,112 @@
 namespace fuserec {
 namespace {
 
-constexpr double kNullEigenvalue = 1e-11;
+constexpr double kRidge = 1e-11;
+constexpr int kPower = 6;
+constexpr int kPasses = 3;  // Rounding leaves a small share of the null part behind.
+constexpr Index kMembersPerProduct = 512;
 
-}  // namespace
+double quick_dot(const double* a, const double* b, Index n) {
+  double total = 0;
+#pragma omp simd reduction(+ : total)
+  for (Index k = 0; k < n; ++k) total += a[k] * b[k];
+  return total;
+}
 
-CommonLevel::CommonLevel(const Problem& problem) : problem_(problem) {
-  const Dataset& data = problem.data;
-  const Matrix &y = data.items.features.values, &x = data.users.features.values;
-  const Index width = y.cols + x.cols;
-  Matrix gram(width, width);
-  moments_.assign(width, 0);
-
-  // A side's rows of the Gram matrix are its features times, for each of its members, the sum of [y, x,
-  // target].
-  for (const Side* side : {&data.items, &data.users}) {
-    const Matrix& features = side->features.values;
-    const Index first = side == &data.items ? 0 : y.cols;
-    Matrix sums(side->size, width);
-    for (const Index member : side->rated) {
-      double* sum = sums.row(member);
-      double target = 0;
-      for (const Index* r = side->ratings.begin(member); r != side->ratings.end(member); ++r) {
+// Adds a side's features times [y, x, rating], summed over the ratings, to its rows of that product.
+void add_products(const Dataset& data, const Side& side, double* rows, Execution& execution) {
+  const Matrix &y = data.items.features.values, &x = data.users.features.values, &own = side.features.values;
+  const Index width = y.cols + x.cols + 1;
+  Matrix part(own.cols, width);
+  for (Index first = 0; first < side.size; first += kMembersPerProduct) {
+    Matrix sums(std::min(kMembersPerProduct, side.size - first), width);
+    execution.for_each(sums.rows, 16, [&](Index k, int) {
+      double* sum = sums.row(k);
+      for (const Index* r = side.ratings.begin(first + k); r != side.ratings.end(first + k); ++r) {
         const double *y_row = y.row(data.ratings.item[*r]), *x_row = x.row(data.ratings.user[*r]);
         for (Index c = 0; c < y.cols; ++c) sum[c] += y_row[c];
         for (Index c = 0; c < x.cols; ++c) sum[y.cols + c] += x_row[c];
-        target += problem.target(*r);
+        sum[width - 1] += data.ratings.value[*r];
       }
-      for (Index c = 0; c < features.cols; ++c) moments_[first + c] += features(member, c) * target;
+    });
+    multiply_transposed(own.row(first), sums.row(0), own.cols, sums.rows, width, part.row(0));
+    std::transform(part.values.begin(), part.values.end(), rows, rows, std::plus<>());
+  }
+}
+
+}  // namespace
+
+CommonLevel::CommonLevel(const Dataset& data, Execution& execution) {
+  const Index n_y = data.items.features.values.cols, n = n_y + data.users.features.values.cols;
+  factor_ = Matrix(n, n + 1);
+  add_products(data, data.items, factor_.row(0), execution);
+  add_products(data, data.users, factor_.row(n_y), execution);
+  for (Index a = 0; a < n; ++a) {
+    double* row = factor_.row(a);
+    scale_.push_back(row[a] > 0 ? 1 / std::sqrt(row[a]) : 1);
+    moments_.push_back(row[n] * scale_[a]);
+    for (Index b = 0; b < a; ++b) {
+      row[b] = (row[b] * scale_[a] * scale_[b] - quick_dot(row, factor_.row(b), b)) / factor_(b, b);
     }
-    multiply_transposed(features.values.data(), sums.values.data(), features.cols, side->size, width,
-                        gram.row(first));
+    row[a] = std::sqrt(std::max(row[a] * square(scale_[a]) + kRidge - quick_dot(row, row, a), kRidge));
+    execution.poll();
   }
-
-  for (Index c = 0; c < width; ++c) scale_.push_back(gram(c, c) > 0 ? 1 / std::sqrt(gram(c, c)) : 1);
-  for (Index a = 0; a < width; ++a) {
-    moments_[a] *= scale_[a];
-    for (Index b = 0; b < width; ++b) gram(a, b) *= scale_[a] * scale_[b];
-  }
-  eigenvalues_.resize(width);
-  symmetric_eigen(gram.values.data(), width, eigenvalues_.data());
-  eigenvectors_ = std::move(gram);
 }
 
-template <class Gain>
-std::vector<double> CommonLevel::filter(const std::vector<double>& x, Gain gain) const {
-  const Index width = count(x);
-  std::vector<double> filtered(width, 0.0);
-  for (Index k = 0; k < width; ++k) {
-    const double amount = gain(eigenvalues_[k]) * dot(eigenvectors_.row(k), x.data(), width);
-    for (Index c = 0; c < width; ++c) filtered[c] += amount * eigenvectors_(k, c);
+void CommonLevel::solve(std::vector<double>& x, Execution& execution) const {
+  execution.poll();
+  for (Index a = 0; a < count(x); ++a) x[a] = (x[a] - quick_dot(factor_.row(a), x.data(), a)) / factor_(a, a);
+  for (Index a = count(x) - 1; a >= 0; --a) {
+    const double value = x[a] /= factor_(a, a), *row = factor_.row(a);
+    for (Index b = 0; b < a; ++b) x[b] -= value * row[b];
   }
-  return filtered;
 }
 
-void CommonLevel::shift(const std::vector<double>& level, Coefficients& coefficients) const {
+std::vector<double> CommonLevel::null_part(const std::vector<double>& x, Execution& execution) const {
+  std::vector<double> found(x.size()), rest(x.size());
+  for (int pass = 0; pass < kPasses; ++pass) {
+    std::transform(x.begin(), x.end(), found.begin(), rest.begin(), std::minus<>());
+    for (int power = 0; power < kPower; ++power) {
+      solve(rest, execution);
+      for (double& value : rest) value *= kRidge;
+    }
+    std::transform(found.begin(), found.end(), rest.begin(), found.begin(), std::plus<>());
+  }
+  return found;
+}
+
+void CommonLevel::shift(const std::vector<double>& level, double sign, Coefficients& coefficients) const {
   Index first = 0;
   for (const Index term : {kUserTerm, kItemTerm}) {
     Matrix& matrix = coefficients[term];
     for (Index row = 0; row < matrix.rows; ++row) {
-      for (Index c = 0; c < matrix.cols; ++c) matrix(row, c) += level[first + c] * scale_[first + c];
+      for (Index c = 0; c < matrix.cols; ++c) matrix(row, c) += sign * level[first + c] * scale_[first + c];
     }
     first += matrix.cols;
   }
 }
 
-Coefficients CommonLevel::fused_fit() const {
-  Coefficients coefficients = problem_.design.zeros();
-  shift(filter(moments_, [](double value) { return value > kNullEigenvalue ? 1 / value : 0; }), coefficients);
-  return coefficients;
+// Each step is a ridge regression towards the one before, which takes the ridge's bias away.
+void CommonLevel::fit(Coefficients& coefficients, Execution& execution) const {
+  std::vector<double> level(moments_.size());
+  for (int step = 0; step < kPower; ++step) {
+    for (Index c = 0; c < count(level); ++c) level[c] = moments_[c] + kRidge * level[c];
+    solve(level, execution);
+  }
+  shift(level, 1, coefficients);
 }
 
-void CommonLevel::normalise(Coefficients& coefficients) const {
+void CommonLevel::normalise(const Design& design, Coefficients& coefficients, Execution& execution) const {
   std::vector<double> level;
   for (const Index term : {kUserTerm, kItemTerm}) {
-    const std::vector<Index>& rated = problem_.design.terms()[term].rated;
+    const std::vector<Index>& rated = design.terms()[term].rated;
     for (Index c = 0; c < coefficients[term].cols; ++c) {
       double total = 0;
       for (const Index owner : rated) total += coefficients[term](owner, c);
       level.push_back(total / count(rated) / scale_[level.size()]);
     }
   }
-  shift(filter(level, [](double value) { return value > kNullEigenvalue ? 0.0 : -1.0; }), coefficients);
+  shift(null_part(level, execution), -1, coefficients);
 }
 
 }  // namespace fuserec

@@ -3,35 +3,37 @@
 // With every user fused and every item fused, the mean is a regression on [y_j, x_i]. Its null directions
 // (the two constants trade off, as do the levels of a category) change neither fit nor penalty in any model,
 // so the coefficients are made unique by giving their column means the least norm.
+//
+// With G the regression's Gram matrix and a tiny ridge r, the map r (G + r)^-1 keeps the null directions and
+// all but removes the others, so a power of it projects on them. That takes one Cholesky factor, which is
+// many times cheaper than G's eigenvectors, and can be interrupted.
 #pragma once
 
 #include <vector>
 
-#include "fused/problem.h"
+#include "mean/design.h"
+#include "support/execution.h"
 
 namespace fuserec {
 
 class CommonLevel {
  public:
-  explicit CommonLevel(const Problem& problem);
+  CommonLevel(const Dataset& data, Execution& execution);
 
-  // The least-squares fit with everything fused.
-  Coefficients fused_fit() const;
+  // Sets zeros to the least-squares fit with everything fused.
+  void fit(Coefficients& coefficients, Execution& execution) const;
 
-  void normalise(Coefficients& coefficients) const;
+  void normalise(const Design& design, Coefficients& coefficients, Execution& execution) const;
 
  private:
-  // The sum over the eigenvectors v of  v gain(eigenvalue) v'x.
-  template <class Gain>
-  std::vector<double> filter(const std::vector<double>& x, Gain gain) const;
-  void shift(const std::vector<double>& level, Coefficients& coefficients) const;
+  // x becomes (G + r)^-1 x.
+  void solve(std::vector<double>& x, Execution& execution) const;
+  std::vector<double> null_part(const std::vector<double>& x, Execution& execution) const;
+  void shift(const std::vector<double>& level, double sign, Coefficients& coefficients) const;
 
-  const Problem& problem_;
-  // The Gram matrix, scaled to a unit diagonal, by its eigenvectors.
-  std::vector<double> scale_;
-  Matrix eigenvectors_;
-  std::vector<double> eigenvalues_;
-  std::vector<double> moments_;  // The scaled features' products with the target.
+  std::vector<double> scale_;    // Of the features, which gives G a unit diagonal.
+  Matrix factor_;                // Of G + r, in its lower triangle.
+  std::vector<double> moments_;  // The scaled features' products with the ratings.
 };
 
 }  // namespace fuserec

@@ -12,6 +12,7 @@ constexpr Index kRatingsPerTask = 4096;
 MeanLoss::MeanLoss(const Problem& problem, Execution& execution)
     : problem_(problem), execution_(execution), factor_(problem.data.size()), totals_(execution) {
   for (const Term& term : problem.design.terms()) {
+    execution.poll();
     const Matrix& features = *term.features;
     const Index t = count(padded_), n = count(term.rated), width = padded_width(features.cols);
     Padded& padded =
@@ -32,6 +33,7 @@ MeanLoss::MeanLoss(const Problem& problem, Execution& execution)
 std::vector<double> MeanLoss::flatten(const Coefficients& coefficients) const {
   std::vector<double> x(size_);
   for (const Column& column : columns_) {
+    execution_.poll();
     const std::vector<Index>& rated = problem_.design.terms()[column.term].rated;
     const Matrix& matrix = coefficients[column.term];
     for (Index k = 0; k < column.size; ++k) x[column.first + k] = matrix(rated[k], column.coordinate);
@@ -42,6 +44,7 @@ std::vector<double> MeanLoss::flatten(const Coefficients& coefficients) const {
 Coefficients MeanLoss::unflatten(const std::vector<double>& x) const {
   Coefficients coefficients = problem_.design.zeros();
   for (const Column& column : columns_) {
+    execution_.poll();
     const std::vector<Index>& rated = problem_.design.terms()[column.term].rated;
     Matrix& matrix = coefficients[column.term];
     for (Index k = 0; k < column.size; ++k) matrix(rated[k], column.coordinate) = x[column.first + k];

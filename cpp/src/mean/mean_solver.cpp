@@ -25,13 +25,13 @@ MeanSolver::MeanSolver(const Problem& problem, const Coefficients& start, Execut
       execution_(execution),
       loss_(problem, execution),
       x_(loss_.flatten(start)),
-      previous_x_(x_.size()),
-      trial_x_(x_.size()),
-      previous_gradient_(x_.size()),
-      tangent_(x_.size()),
       order_(x_.size()),
       trial_order_(x_.size()),
       scratch_(execution) {
+  for (auto* values : {&previous_x_, &trial_x_, &previous_gradient_, &tangent_}) {
+    execution.poll();  // They may take gigabytes.
+    values->resize(x_.size());
+  }
   sort_columns();
 }
 

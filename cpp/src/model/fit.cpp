@@ -4,7 +4,6 @@
 #include "admm/size.h"
 #include "fused/solve.h"
 #include "fused/start.h"
-#include "mean/common_level.h"
 #include "mean/mean_solver.h"
 #include "model/check_options.h"
 #include "model/state.h"
@@ -106,7 +105,8 @@ void fit_fused_stage(ModelState& model, const Problem& problem, const Options& o
   Summary& summary = model.summary = solve(problem, weights, stopping, model.fused, execution);
 
   execution.enter("finish");
-  if (!problem.after_factors()) CommonLevel(problem).normalise(model.fused.coefficients);
+  if (const auto& level = model.pilot->common_level)
+    level->normalise(problem.design, model.fused.coefficients, execution);
   measure_residuals(model, problem, weights, execution);
   model.index();
   fill_unrated(model, execution);
