@@ -158,7 +158,7 @@ double residual_variance(const Problem& problem, const std::vector<double>& resi
 
 Pilot::Pilot(const Problem& problem, const Options& options, Execution& execution)
     : precision(problem.precision), brief(leaves_nothing(problem, options)), fused(problem.design.zeros()) {
-  if (!problem.after_factors()) common_level.emplace(problem.data, execution).fit(fused, execution);
+  if (!problem.after_factors()) problem.shared.common_level->fit(fused, execution);
   std::vector<double> residual;
   weigh_fusion(problem, execution, *this, residual);
   if (problem.after_factors() || brief) {

@@ -7,10 +7,8 @@
 // variance. Equating the two gives the default weight.
 #pragma once
 
-#include <optional>
-
 #include "fused/problem.h"
-#include "mean/common_level.h"
+#include "support/execution.h"
 
 namespace fuserec {
 
@@ -27,10 +25,9 @@ struct Pilot {
   bool brief;           // The caller leaves nothing to it, so it makes no light fit and `light` is `fused`.
   Weights defaults;
   Weights ceiling;
-  std::vector<double> squares;              // Per item: the sum of its squared residuals under `light`.
-  std::optional<CommonLevel> common_level;  // None after a factor stage, whose ridge fixes it.
-  Coefficients fused;                       // The fit with everything fused.
-  Coefficients light;                       // The L1 fit at the default weights, with independent ratings.
+  std::vector<double> squares;  // Per item: the sum of its squared residuals under `light`.
+  Coefficients fused;           // The fit with everything fused.
+  Coefficients light;           // The L1 fit at the default weights, with independent ratings.
 };
 
 // The noise variance of a fit with this many free values, or `otherwise` if too few ratings are left over.

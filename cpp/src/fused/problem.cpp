@@ -34,13 +34,16 @@ std::vector<std::uint8_t> most_rated_within(const Dataset& data, Offset budget) 
 
 }  // namespace
 
-Problem::Problem(const Dataset& dataset, const FactorModel* stage, std::shared_ptr<const Echoes> earlier,
-                 const Options& options, Execution& execution)
+Problem::Problem(const Dataset& dataset, const FactorModel* stage, Groundwork earlier, const Options& options,
+                 Execution& execution)
     : data(dataset),
       factors(stage),
       design(dataset, stage != nullptr),
       precision(options.precision == Precision::full && options.effort == Effort::quick ? Precision::diagonal
-                                                                                        : options.precision) {
+                                                                                        : options.precision),
+      shared(std::move(earlier)) {
+  if (!after_factors() && !shared.common_level)
+    shared.common_level = std::make_shared<const CommonLevel>(data, execution);
   double sum = 0, squares = 0;
   const double first = target(0) * weight(0);
   for (Index r = 0; r < data.size(); ++r) {
@@ -61,9 +64,8 @@ Problem::Problem(const Dataset& dataset, const FactorModel* stage, std::shared_p
       after_factors() ? std::clamp<Offset>(kPairsPerRatingAfterFactors * data.size(), 500'000, kDefaultPairs)
                       : kDefaultPairs;
   may_correlate = most_rated_within(data, options.max_pairs.value_or(default_pairs));
-  if (!after_factors()) return;
-  const bool still_fit = earlier && earlier->may_correlate == may_correlate;
-  echoes = still_fit ? earlier : std::make_shared<const Echoes>(*factors, data, may_correlate, execution);
+  if (after_factors() && !(shared.echoes && shared.echoes->may_correlate == may_correlate))
+    shared.echoes = std::make_shared<const Echoes>(*factors, data, may_correlate, execution);
 }
 
 }  // namespace fuserec

@@ -18,6 +18,7 @@
 #include "data/dataset.h"
 #include "factors/factor_model.h"
 #include "fuserec/options.h"
+#include "mean/common_level.h"
 #include "mean/design.h"
 #include "precision/echoes.h"
 #include "precision/matrices.h"
@@ -42,20 +43,27 @@ struct FusedState {
   PrecisionMatrices precision;
 };
 
+// What takes time to set up, and so passes from one fit to the next of the same data and factor stage.
+struct Groundwork {
+  std::shared_ptr<const CommonLevel> common_level;  // Only without a factor stage,
+  std::shared_ptr<const Echoes> echoes;             // and this only with one.
+};
+
 // What stays the same along a path of penalties.
 struct Problem {
   // After a factor stage, its leave-one-out residuals are the targets and one over their sds the weights.
-  // Without one, `stage` is null. `earlier`, if not null, are echoes of the same stage, to be used if they
-  // fit.
-  Problem(const Dataset& dataset, const FactorModel* stage, std::shared_ptr<const Echoes> earlier,
-          const Options& options, Execution& execution);
+  // Without one, `stage` is null.
+  Problem(const Dataset& dataset, const FactorModel* stage, Groundwork earlier, const Options& options,
+          Execution& execution);
 
   bool after_factors() const { return factors != nullptr; }
   bool learns_precision() const { return precision == Precision::diagonal || precision == Precision::full; }
   double target(Index r) const { return after_factors() ? factors->residual[r] : data.ratings.value[r]; }
   double weight(Index r) const { return after_factors() ? 1 / factors->sd[r] : 1; }
   // Of the ratings a <= b.
-  float echo(Index a, Index b) const { return echoes && a < b ? echoes->value[echoes->pairs.find(a, b)] : 0; }
+  float echo(Index a, Index b) const {
+    return shared.echoes && a < b ? shared.echoes->value[shared.echoes->pairs.find(a, b)] : 0;
+  }
 
   // The weight on each pair of a term's owners.
   double pair_weight(const Weights& weights, Index term) const {
@@ -82,7 +90,7 @@ struct Problem {
 
   // Only pairs of these items may correlate: the most rated ones, as far as the budget of pairs goes.
   std::vector<std::uint8_t> may_correlate;
-  std::shared_ptr<const Echoes> echoes;  // Null without a factor stage.
+  Groundwork shared;
 };
 
 }  // namespace fuserec

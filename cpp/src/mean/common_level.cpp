@@ -59,7 +59,7 @@ CommonLevel::CommonLevel(const Dataset& data, Execution& execution) {
   }
 }
 
-void CommonLevel::solve(std::vector<double>& x, Execution& execution) const {
+void CommonLevel::divide(std::vector<double>& x, Execution& execution) const {
   execution.poll();
   for (Index a = 0; a < count(x); ++a) x[a] = (x[a] - quick_dot(factor_.row(a), x.data(), a)) / factor_(a, a);
   for (Index a = count(x) - 1; a >= 0; --a) {
@@ -68,12 +68,19 @@ void CommonLevel::solve(std::vector<double>& x, Execution& execution) const {
   }
 }
 
+std::vector<double> CommonLevel::solve(std::vector<double> x, Execution& execution) const {
+  for (Index c = 0; c < size(); ++c) x[c] *= scale_[c];
+  divide(x, execution);
+  for (Index c = 0; c < size(); ++c) x[c] *= scale_[c];
+  return x;
+}
+
 std::vector<double> CommonLevel::null_part(const std::vector<double>& x, Execution& execution) const {
   std::vector<double> found(x.size()), rest(x.size());
   for (int pass = 0; pass < kPasses; ++pass) {
     std::transform(x.begin(), x.end(), found.begin(), rest.begin(), std::minus<>());
     for (int power = 0; power < kPower; ++power) {
-      solve(rest, execution);
+      divide(rest, execution);
       for (double& value : rest) value *= kRidge;
     }
     std::transform(found.begin(), found.end(), rest.begin(), found.begin(), std::plus<>());
@@ -97,7 +104,7 @@ void CommonLevel::fit(Coefficients& coefficients, Execution& execution) const {
   std::vector<double> level(moments_.size());
   for (int step = 0; step < kPower; ++step) {
     for (Index c = 0; c < count(level); ++c) level[c] = moments_[c] + kRidge * level[c];
-    solve(level, execution);
+    divide(level, execution);
   }
   shift(level, 1, coefficients);
 }

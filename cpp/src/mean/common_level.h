@@ -20,6 +20,10 @@ class CommonLevel {
  public:
   CommonLevel(const Dataset& data, Execution& execution);
 
+  Index size() const { return count(scale_); }
+  // The least-squares level for x, the products of the features with a target.
+  std::vector<double> solve(std::vector<double> x, Execution& execution) const;
+
   // Sets zeros to the least-squares fit with everything fused.
   void fit(Coefficients& coefficients, Execution& execution) const;
 
@@ -27,7 +31,7 @@ class CommonLevel {
 
  private:
   // x becomes (G + r)^-1 x.
-  void solve(std::vector<double>& x, Execution& execution) const;
+  void divide(std::vector<double>& x, Execution& execution) const;
   std::vector<double> null_part(const std::vector<double>& x, Execution& execution) const;
   void shift(const std::vector<double>& level, double sign, Coefficients& coefficients) const;
 

@@ -140,12 +140,12 @@ MeanSolver::Move MeanSolver::try_step(const BlockMatrices& omega, const Weights&
 }
 
 double MeanSolver::descend(const BlockMatrices& omega, const Weights& weights, double tol, double reduction) {
-  double fusion = prepare(omega, weights), first_violation = kNaN;
+  double fusion = prepare(omega, weights), first_violation = settle_levels(omega, tol);
   for (int step = 0, streak = 0; step < kMostSteps; ++step) {
     const double momentum = streak / (streak + 3.0);
     const Move move = try_step(omega, weights, momentum);
     const double violation = lipschitz_ * std::sqrt(move.length / problem_.loss_scale(value_));
-    if (step == 0) first_violation = violation;
+    if (step == 0) first_violation = std::max(first_violation, violation);
 
     const double rounding = 1e-14 * (value_ + move.fusion);
     const bool lowers = move.change + move.fusion - fusion <= rounding;

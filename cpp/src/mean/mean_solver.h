@@ -51,6 +51,8 @@ class MeanSolver {
   void sort_columns();
   Levels& levels_of(const Column& column, int thread);
   double prepare(const BlockMatrices& omega, const Weights& weights);
+  // Moves x and all that prepare() set. Returns the violation of optimality that it removed.
+  double settle_levels(const BlockMatrices& omega, double tol);
   double propose(const Column& column, double fusion, double momentum, int thread);
   Move try_step(const BlockMatrices& omega, const Weights& weights, double momentum);
 

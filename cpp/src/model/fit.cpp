@@ -105,7 +105,7 @@ void fit_fused_stage(ModelState& model, const Problem& problem, const Options& o
   Summary& summary = model.summary = solve(problem, weights, stopping, model.fused, execution);
 
   execution.enter("finish");
-  if (const auto& level = model.pilot->common_level)
+  if (const auto& level = problem.shared.common_level)
     level->normalise(problem.design, model.fused.coefficients, execution);
   measure_residuals(model, problem, weights, execution);
   model.index();
@@ -151,9 +151,10 @@ Model fit(const PreparedData& prepared, const Options& options, const Model* war
 
   fit_factor_stage(*model, options, warm, execution);
   execution.enter("setup");
-  const bool same_stage = warm && warm->factors == model->factors;
-  const Problem problem(data, model->factors.get(), same_stage ? warm->echoes : nullptr, options, execution);
-  model->echoes = problem.echoes;
+  const bool same_stage = warm && warm->data == model->data && warm->factors == model->factors;
+  const Problem problem(data, model->factors.get(), same_stage ? warm->groundwork : Groundwork(), options,
+                        execution);
+  model->groundwork = problem.shared;
   fit_fused_stage(*model, problem, options, warm, execution);
   fit_time_stage(*model, problem, warm, execution);
 

@@ -51,7 +51,7 @@ struct ModelState {
 
   // Only for warm starts on the same data; a loaded model has none.
   std::shared_ptr<const Pilot> pilot;
-  std::shared_ptr<const Echoes> echoes;
+  Groundwork groundwork;
   std::optional<FactorOptions> factor_options;
 
   const Side& owners(Index term) const { return term % 2 == 0 ? data->users : data->items; }

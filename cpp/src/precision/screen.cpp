@@ -23,6 +23,7 @@ Screen::Screen(const Problem& problem, Execution& execution)
       scratch_(execution) {}
 
 void Screen::measure(const BlockMatrices& omega, const std::vector<double>& residual) {
+  const Echoes* echoes = problem_.shared.echoes.get();
   PerThread<BlockInverse> inverses(execution_);
   execution_.for_each(problem_.data.n_blocks(), 8, [&](Index block, int thread) {
     const Index begin = pairs_.block_start[block], end = pairs_.block_start[block + 1];
@@ -37,8 +38,8 @@ void Screen::measure(const BlockMatrices& omega, const std::vector<double>& resi
         *pull++ = static_cast<float>((correlated ? covariance(rating, pairs_.ratings[b]) : 0) - product);
       }
     }
-    for (Offset pair = pairs_.row_start[begin]; problem_.echoes && pair < pairs_.row_start[end]; ++pair)
-      pulls_[pair] -= problem_.echoes->value[pair];
+    for (Offset pair = pairs_.row_start[begin]; echoes && pair < pairs_.row_start[end]; ++pair)
+      pulls_[pair] -= echoes->value[pair];
   });
 }
 

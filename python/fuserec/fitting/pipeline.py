@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from fuserec import _core
 from fuserec.codebook import Codebook, CodedRatings
-from fuserec.fitting.search import Search
+from fuserec.fitting.search import FEW_RATINGS, Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
 from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened
 from fuserec.tables import Columns, prepare_further_ratings, prepare_ratings
@@ -22,6 +22,7 @@ HELD_OUT_SHARE = 0.15
 HELD_OUT_SHARE_AFTER_FACTORS = 0.08  # There is less to tune, and the factor stage gains from every rating.
 MOST_HELD_OUT = 50_000
 FEWEST_HELD_OUT = 5
+TUNED_TOL = 1e-3  # Tuning finds the weights to within tens of percent, so further digits only cost time.
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,8 @@ def _fit_all(
     if rescales_std(after_factors, has_more):
         options.std_scale = _std_scale(held_out, after_factors)
         held_out = replace(held_out, std=held_out.std * options.std_scale)
+    if options.tol is None and settings.auto and not after_factors and len(trials.held_out) >= FEW_RATINGS:
+        options.tol = TUNED_TOL
     model = best.model
     for weights in best.route[:-1] if has_more else ():
         model = fit_weights(data, loosened(options), weights, model, threads, on_progress)
