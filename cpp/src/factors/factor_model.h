@@ -10,8 +10,11 @@
 #include <vector>
 
 #include "fuserec/data.h"
+#include "support/lazy.h"
 
 namespace fuserec {
+
+struct RowDigest;
 
 // Users or items. Unless noted, a grid has a column, and a vector an entry, per entry of a row's vector.
 struct FactorSide {
@@ -42,6 +45,8 @@ struct FactorSide {
   std::vector<float> cold_shift;  // Added to either mean: people rate what they expect to like.
 
   std::vector<float> design_square;  // The mean square of what each entry is multiplied by.
+
+  Lazy<RowDigest> digest;  // Derived for the first prediction.
 };
 
 // How a latent value f becomes a rating.

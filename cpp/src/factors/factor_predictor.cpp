@@ -8,25 +8,18 @@
 namespace fuserec {
 namespace {
 
-// What the row's uncertainty adds to the variance of a rating with a typical partner.
-float typical_doubt(const FactorSide& side, const RowView& row) {
-  const float* squares = side.design_square.data();
-  float variance = 0;
-#pragma omp simd reduction(+ : variance)
-  for (Index t = 0; t < side.mean.cols; ++t) variance += row.variance[t] * squares[t];
-  return variance;
-}
-
 // Adds the row's offset, and its preferences over the traits of the other row.
 void add_own_terms(const RowView& row, const FactorSide& other_side, const RowView& other, Index rank,
                    Latent& sum) {
-  sum.mean += row.mean[0];
-  sum.variance += row.variance[0];
-  for (Index k = 0, t = 1 + rank; k < count(other_side.traits); ++k, ++t) {
-    const float trait = feature_covariate(other_side, other.features, other_side.traits[k]);
-    sum.mean += row.mean[t] * trait;
-    sum.variance += row.variance[t] * square(trait);
+  const float *means = row.mean + 1 + rank, *variances = row.variance + 1 + rank;
+  float mean = 0, variance = 0;
+#pragma omp simd reduction(+ : mean, variance)
+  for (Index k = 0; k < count(other_side.traits); ++k) {
+    mean += means[k] * other.traits[k];
+    variance += variances[k] * square(other.traits[k]);
   }
+  sum.mean += row.mean[0] + mean;
+  sum.variance += row.variance[0] + variance;
 }
 
 }  // namespace
@@ -71,17 +64,13 @@ Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const R
   return sum;
 }
 
-float FactorPredictor::row_sharpness(const FactorSide& side, const RowView& row) const {
-  return sharpness(model_.scale, typical_doubt(side, row));
-}
-
 double FactorPredictor::link(double score) const {
   return rating_moments(model_.scale, {model_.scale.inflection + score, 0, 0}).mean;
 }
 
 double FactorPredictor::link(double latent_mean, const RowView& u, const RowView& v) const {
-  return link((latent_mean - model_.scale.inflection) * row_sharpness(model_.users, u) *
-              row_sharpness(model_.items, v));
+  return link((latent_mean - model_.scale.inflection) * sharpness(model_.scale, u.doubt) *
+              sharpness(model_.scale, v.doubt));
 }
 
 Moments FactorPredictor::predict(Index user, Index item, const Index* context) const {
@@ -101,13 +90,13 @@ double FactorPredictor::variance(Index user, Index item, const Index* context) c
 
 double FactorPredictor::user_noise_scale(Index user) const {
   const RowView row = users_[user];
-  const double variance = model_.noise * row.noise_scale + typical_doubt(model_.users, row);
+  const double variance = model_.noise * row.noise_scale + row.doubt;
   return model_.scale.unit * std::sqrt(model_.scale.variance_gain * variance);
 }
 
 double FactorPredictor::item_noise_scale(Index item) const {
   const RowView row = items_[item];
-  return std::sqrt(row.noise_scale + std::min(typical_doubt(model_.items, row) / model_.noise, 1.0f));
+  return std::sqrt(row.noise_scale + std::min(row.doubt / model_.noise, 1.0f));
 }
 
 // user: [a, u, beta, 1, x,     cold]
@@ -118,15 +107,14 @@ void FactorPredictor::user_vector(Index user, const Index* context, float* out) 
   const RowView row = users_[user];
   float* rest = std::copy_n(row.mean, model_.users.mean.cols, out);
   *rest++ = 1;
-  for (const Index column : model_.users.traits) {
-    *rest++ = feature_covariate(model_.users, row.features, column);
-  }
+  rest = std::copy_n(row.traits, model_.users.traits.size(), rest);
   *rest++ = row.cold;
   out[0] -= model_.scale.inflection;
   for (Index k = 0; k < count(model_.effects); ++k) {
     if (!model_.effects[k].by_item) out[0] += effect(k, user, 0, row, context).mean;
   }
-  std::transform(out, rest, out, [factor = row_sharpness(model_.users, row)](float x) { return factor * x; });
+  std::transform(out, rest, out,
+                 [factor = sharpness(model_.scale, row.doubt)](float x) { return factor * x; });
 }
 
 void FactorPredictor::item_vector(Index item, const Index* context, float* out) const {
@@ -139,7 +127,8 @@ void FactorPredictor::item_vector(Index item, const Index* context, float* out) 
   for (const EffectTable& table : model_.effects) {
     if (table.by_item && !table.by_user) *offset += find_effect(table, data_, 0, item, context).mean;
   }
-  std::transform(out, end, out, [factor = row_sharpness(model_.items, row)](float x) { return factor * x; });
+  std::transform(out, end, out,
+                 [factor = sharpness(model_.scale, row.doubt)](float x) { return factor * x; });
 }
 
 void FactorPredictor::user_embedding(Index user, float* out) const {

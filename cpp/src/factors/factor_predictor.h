@@ -66,7 +66,6 @@ class FactorPredictor {
 
   Effect effect(Index table, Index user, Index item, const RowView& u, const Index* context) const;
   Latent latent(Index user, Index item, const RowView& u, const RowView& v, const Index* context) const;
-  float row_sharpness(const FactorSide& side, const RowView& row) const;
   double link(double latent_mean, const RowView& u, const RowView& v) const;
 
   const FactorModel& model_;

@@ -3,38 +3,69 @@
 #include <algorithm>
 
 namespace fuserec {
+namespace {
+
+float typical_doubt(const FactorSide& side, const float* variance) {
+  return dot(variance, side.design_square.data(), side.mean.cols);
+}
+
+}  // namespace
+
+RowDigest::RowDigest(const FactorSide& side, const FeatureRows& features,
+                     const std::function<const float*(Index)>& variance)
+    : traits(features.values.rows, count(side.traits)) {
+  for (Index row = 0; row < traits.rows; ++row) {
+    for (Index k = 0; k < traits.cols; ++k)
+      traits(row, k) = feature_covariate(side, features_of(features, side, row), side.traits[k]);
+    doubt.push_back(typical_doubt(side, variance(row)));
+  }
+}
 
 FactorRows::FactorRows(const FactorSide& side, const Side& data, const FeatureRows& added)
     : side_(side),
       data_(data),
       added_(added),
       added_mean_(added.values.rows, side.mean.cols),
+      digest_(side.digest.get(side, data.features, [&](Index row) { return side.variance.row(row); })),
       no_embedding_(side.embedding.cols) {
   for (Index row = 0; row < added_mean_.rows; ++row) {
     added_variance_.push_back(cold_prior(side, added, row, added_mean_.row(row)).data());
   }
+  added_digest_.emplace(side, added, [&](Index row) { return added_variance_[row]; });
 }
 
 RowView FactorRows::operator[](Index row) const {
   const Index added = row - data_.size;
-  const double* features =
-      added < 0 ? features_of(data_.features, side_, row) : features_of(added_, side_, added);
+  const RowView view = added < 0 ? RowView{side_.mean.row(row),
+                                           side_.variance.row(row),
+                                           side_.embedding.row(row),
+                                           features_of(data_.features, side_, row),
+                                           digest_.traits.row(row),
+                                           digest_.doubt[row],
+                                           side_.noise_scale[row],
+                                           side_.degree[row] == 0,
+                                           nullptr}
+                                 : RowView{added_mean_.row(added),
+                                           added_variance_[added],
+                                           no_embedding_.data(),
+                                           features_of(added_, side_, added),
+                                           added_digest_->traits.row(added),
+                                           added_digest_->doubt[added],
+                                           1,
+                                           true,
+                                           nullptr};
   const auto found = std::lower_bound(replaced_.begin(), replaced_.end(), row);
-  if (found != replaced_.end() && *found == row) {
-    const RowState& state = replacements_[found - replaced_.begin()];
-    return {state.mean.data(), state.variance.data(), state.embedding.data(),
-            features,          state.noise_scale,     false,
-            &state.effects};
-  }
-  if (added >= 0)
-    return {added_mean_.row(added), added_variance_[added], no_embedding_.data(), features, 1, true, nullptr};
-  return {side_.mean.row(row),
-          side_.variance.row(row),
-          side_.embedding.row(row),
-          features,
-          side_.noise_scale[row],
-          side_.degree[row] == 0,
-          nullptr};
+  if (found == replaced_.end() || *found != row) return view;
+  const RowState& state = replacements_[found - replaced_.begin()];
+  return {state.mean.data(),
+          state.variance.data(),
+          state.embedding.data(),
+          view.features,
+          view.traits,
+          typical_doubt(side_, state.variance.data()),
+          state.noise_scale,
+          false,
+          &state.effects};
 }
 
 void FactorRows::replace(std::vector<Index> rows, std::vector<RowState> states) {

@@ -1,6 +1,8 @@
 // The users, or the items, as a prediction sees them: the model's rows, with new and changed ones laid over.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "factors/covariates.h"
@@ -12,6 +14,8 @@ struct RowView {
   const float* variance;
   const float* embedding;
   const double* features;
+  const float* traits;  // Those of its features, as covariates.
+  float doubt;          // What its uncertainty adds to the variance of a rating with a typical partner.
   float noise_scale;
   bool cold;                                // Nothing is known of its ratings.
   const std::vector<EffectTable>* effects;  // Null, or as in RowState.
@@ -23,6 +27,15 @@ struct RowState {
   // Of a user: a table for each of the model's, which stands in for those that differ by user. Its keys are
   // those of user 0.
   std::vector<EffectTable> effects;
+};
+
+// What every prediction would otherwise work out anew, per row.
+struct RowDigest {
+  RowDigest(const FactorSide& side, const FeatureRows& features,
+            const std::function<const float*(Index)>& variance);
+
+  Grid<float> traits;
+  std::vector<float> doubt;
 };
 
 class FactorRows {
@@ -43,6 +56,8 @@ class FactorRows {
   const FeatureRows& added_;
   Grid<float> added_mean_;
   std::vector<const float*> added_variance_;
+  const RowDigest& digest_;
+  std::optional<RowDigest> added_digest_;
   std::vector<float> no_embedding_;
   std::vector<Index> replaced_;
   std::vector<RowState> replacements_;

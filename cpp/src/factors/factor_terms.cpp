@@ -13,8 +13,7 @@ std::vector<double> preferences(const RowView& row, const FactorSide& other_side
   std::vector<double> terms(other_data.features.values.cols);
   for (Index k = 0; k < count(other_side.traits); ++k) {
     const Index column = other_side.traits[k];
-    terms[other_data.scaling.first_feature() + column] =
-        row.mean[1 + rank + k] * feature_covariate(other_side, other.features, column);
+    terms[other_data.scaling.first_feature() + column] = row.mean[1 + rank + k] * other.traits[k];
   }
   return terms;
 }

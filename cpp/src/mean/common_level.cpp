@@ -12,13 +12,6 @@ constexpr int kPower = 6;
 constexpr int kPasses = 3;  // Rounding leaves a small share of the null part behind.
 constexpr Index kMembersPerProduct = 512;
 
-double quick_dot(const double* a, const double* b, Index n) {
-  double total = 0;
-#pragma omp simd reduction(+ : total)
-  for (Index k = 0; k < n; ++k) total += a[k] * b[k];
-  return total;
-}
-
 // Adds a side's features times [y, x, rating], summed over the ratings, to its rows of that product.
 void add_products(const Dataset& data, const Side& side, double* rows, Execution& execution) {
   const Matrix &y = data.items.features.values, &x = data.users.features.values, &own = side.features.values;
@@ -52,16 +45,16 @@ CommonLevel::CommonLevel(const Dataset& data, Execution& execution) {
     scale_.push_back(row[a] > 0 ? 1 / std::sqrt(row[a]) : 1);
     moments_.push_back(row[n] * scale_[a]);
     for (Index b = 0; b < a; ++b) {
-      row[b] = (row[b] * scale_[a] * scale_[b] - quick_dot(row, factor_.row(b), b)) / factor_(b, b);
+      row[b] = (row[b] * scale_[a] * scale_[b] - dot(row, factor_.row(b), b)) / factor_(b, b);
     }
-    row[a] = std::sqrt(std::max(row[a] * square(scale_[a]) + kRidge - quick_dot(row, row, a), kRidge));
+    row[a] = std::sqrt(std::max(row[a] * square(scale_[a]) + kRidge - dot(row, row, a), kRidge));
     execution.poll();
   }
 }
 
 void CommonLevel::divide(std::vector<double>& x, Execution& execution) const {
   execution.poll();
-  for (Index a = 0; a < count(x); ++a) x[a] = (x[a] - quick_dot(factor_.row(a), x.data(), a)) / factor_(a, a);
+  for (Index a = 0; a < count(x); ++a) x[a] = (x[a] - dot(factor_.row(a), x.data(), a)) / factor_(a, a);
   for (Index a = count(x) - 1; a >= 0; --a) {
     const double value = x[a] /= factor_(a, a), *row = factor_.row(a);
     for (Index b = 0; b < a; ++b) x[b] -= value * row[b];

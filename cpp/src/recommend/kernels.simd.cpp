@@ -31,7 +31,7 @@ void add_link(const RoughLink& link, const float* latent, Index n, float* scores
 }
 
 // The bits of 2^e (1 + m), read as an integer, are 2^23 (127 + e + m), and a cubic takes m to log2(1 + m).
-void add_log(const float* chance, float floor, float weight, Index n, float* scores) {
+float add_log(const float* chance, float floor, float weight, Index n, float* scores) {
   constexpr float kUnit = 1.0f / (1 << 23), kLogTwo = 0.69314718f;
   for (Index j = 0; j < n; ++j) {
     const float value = larger(chance[j] + floor, floor);
@@ -41,6 +41,10 @@ void add_log(const float* chance, float floor, float weight, Index n, float* sco
     const float log2 = (kUnit * float(bits) - 127) + m * (1 - m) * (0.42287f - 0.15639f * m);
     scores[j] += (weight * kLogTwo) * log2;
   }
+  float largest = -std::numeric_limits<float>::infinity();
+#pragma omp simd reduction(max : largest)
+  for (Index j = 0; j < n; ++j) largest = larger(scores[j], largest);
+  return largest;
 }
 
 void group_maxima(const float* scores, Index n, Index n_groups, float* maxima) {

@@ -7,7 +7,7 @@ namespace {
 
 constexpr float kRounding =
     64 * std::numeric_limits<float>::epsilon();  // Of a long sum, over its terms' size.
-constexpr Offset kHeadPerPick = 64;
+constexpr Offset kHeadPerPick = 40;
 
 void copy_row(const Panel& from, Index row, Panel& to, Index to_row) {
   std::copy_n(from.row(row), from.width(), to.row(to_row));
@@ -20,7 +20,7 @@ Screen::Screen(const Request& request, Index most_users)
       catalog_(*request.catalog),
       vectors_{Panel(most_users, catalog_.latent.width()), Panel(most_users, catalog_.linear.width()),
                Panel(most_users, catalog_.chance.width())},
-      by_reach_(vectors_),
+      packed_(vectors_),
       rows_(most_users),
       tile_(most_users, Tiles::kItems),
       scores_(most_users, catalog_.linear.size() * Tiles::kItems) {}
@@ -33,21 +33,18 @@ void Screen::score(const Asker* askers, Index n_users) {
   for (Index k = 0; k < n_users; ++k) {
     prepare(order_[k] = k, askers[k]);
     rows_[k].n_tiles = head;
+    rows_[k].bar = kLeftOut;
   }
-  for (Index tile = 0; tile < head; ++tile) add_tile(vectors_, n_users, tile);
+  for (Index tile = 0; tile < head; ++tile) add_tile(vectors_.chance, n_users, tile);
   if (head == n_tiles) return;
 
   for (Index k = 0; k < n_users; ++k) rows_[k].n_tiles = tiles_in_reach(k);
   std::sort(order_.begin(), order_.end(),
             [&](Index a, Index b) { return rows_[a].n_tiles > rows_[b].n_tiles; });
-  for (Index r = 0; r < n_users; ++r) {
-    for (const auto part : {&Vectors::latent, &Vectors::linear, &Vectors::chance}) {
-      copy_row(vectors_.*part, order_[r], by_reach_.*part, r);
-    }
-  }
+  for (Index r = 0; r < n_users; ++r) copy_row(vectors_.chance, order_[r], packed_.chance, r);
   for (Index tile = head; tile < rows_[order_[0]].n_tiles; ++tile) {
     while (rows_[order_[n_users - 1]].n_tiles <= tile) --n_users;
-    add_tile(by_reach_, n_users, tile);
+    add_tile(packed_.chance, n_users, tile);
   }
 }
 
@@ -126,26 +123,49 @@ float Screen::add_correlation(Index k, const Asker& asker) {
   return largest;
 }
 
-void Screen::add_tile(const Vectors& vectors, Index n_users, Index tile) {
-  const Index n = std::min(Tiles::kItems, whole_lines(catalog_.size() - tile * Tiles::kItems));
-  const auto scores = [&](Index r) { return scores_.row(order_[r]) + tile * Tiles::kItems; };
-  catalog_.linear.multiply(vectors.linear, n_users, tile, tile_);
-  for (Index r = 0; r < n_users; ++r) add_plain(tile_.row(r), n, scores(r));
-  if (request_.predictor.factors()) {
-    catalog_.latent.multiply(vectors.latent, n_users, tile, tile_);
-    for (Index r = 0; r < n_users; ++r) add_link(catalog_.rough.link, tile_.row(r), n, scores(r));
-  }
-  if (!request_.exposure) return;
-  catalog_.chance.multiply(vectors.chance, n_users, tile, tile_);
+// Adds the logarithms, and leaves in `hopeful_` the users for whom an item of the tile may still pass the
+// bar.
+void Screen::add_exposure(const Panel& chance, Index n_users, Index tile) {
+  catalog_.chance.multiply(chance, n_users, tile, tile_);
   const float weight = float(request_.exposure->weight());
-  for (Index r = 0; r < n_users; ++r) add_log(tile_.row(r), rows_[order_[r]].floor, weight, n, scores(r));
+  const Index n = tile_length(tile);
+  hopeful_.clear();
+  for (Index r = 0; r < n_users; ++r) {
+    const Row& row = rows_[order_[r]];
+    float* scores = scores_.row(order_[r]) + tile * Tiles::kItems;
+    if (add_log(tile_.row(r), row.floor, weight, n, scores) + row.ceiling + row.error < row.bar) {
+      std::fill_n(scores, n, kLeftOut);
+    } else {
+      hopeful_.push_back(order_[r]);
+    }
+  }
+}
+
+void Screen::add_tile(const Panel& chance, Index n_users, Index tile) {
+  request_.exposure ? add_exposure(chance, n_users, tile) : hopeful_.assign(&order_[0], &order_[0] + n_users);
+  const Index n = tile_length(tile), n_hopeful = count(hopeful_);
+  const auto multiply = [&](const Tiles& items, const Panel& users, Panel& packed) {
+    for (Index r = 0; r < n_hopeful; ++r) copy_row(users, hopeful_[r], packed, r);
+    items.multiply(packed, n_hopeful, tile, tile_);
+  };
+  const auto scores = [&](Index r) { return scores_.row(hopeful_[r]) + tile * Tiles::kItems; };
+  multiply(catalog_.linear, vectors_.linear, packed_.linear);
+  for (Index r = 0; r < n_hopeful; ++r) add_plain(tile_.row(r), n, scores(r));
+  if (!request_.predictor.factors()) return;
+  multiply(catalog_.latent, vectors_.latent, packed_.latent);
+  for (Index r = 0; r < n_hopeful; ++r) add_link(catalog_.rough.link, tile_.row(r), n, scores(r));
+}
+
+Index Screen::tile_length(Index tile) const {
+  return std::min(Tiles::kItems, whole_lines(catalog_.size() - tile * Tiles::kItems));
 }
 
 Index Screen::tiles_in_reach(Index k) {
-  const Row& row = rows_[k];
+  Row& row = rows_[k];
   if (!std::isfinite(row.error)) return count(catalog_.longest);
-  const float bar = shortlist_.bar(scores_.row(k), n_scored(k), request_.options.n, row.error);
-  const double least_chance = std::exp((double(bar) - row.ceiling) / request_.exposure->weight()) - row.floor;
+  row.bar = shortlist_.bar(scores_.row(k), n_scored(k), request_.options.n, row.error);
+  const double least_chance =
+      std::exp((double(row.bar) - row.ceiling) / request_.exposure->weight()) - row.floor;
   const float* vector = vectors_.chance.row(k);
   const float length = (1 + kRounding) * std::sqrt(dot(vector, vector, catalog_.chance.width()));
   const auto in_reach = [&](float longest) { return !(length * longest < least_chance); };

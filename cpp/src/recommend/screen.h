@@ -2,7 +2,8 @@
 // with a bound on how far off they can be. It leaves each user the few items that may be among their best.
 //
 // A blend first scores the head of the catalog, which sets a bar. Further on S <= |user's vector| |item's|,
-// and the rating has a ceiling, so from some tile on no item can reach the bar.
+// and the rating has a ceiling, so from some tile on no item can reach the bar. Before that, a tile needs
+// its ratings only if some S in it is large enough.
 #pragma once
 
 #include <vector>
@@ -27,7 +28,8 @@ class Screen {
   struct Row {
     float floor = 0;
     float error = 0;
-    float ceiling = 0;           // Of the rough scores, without the logarithm.
+    float ceiling = 0;  // Of the rough scores, without the logarithm.
+    float bar = 0;
     Index n_tiles = 0;           // That are scored.
     std::vector<Index> touched;  // Positions with a term of correlation, and then those left out.
     Index first_left_out = 0;
@@ -35,14 +37,17 @@ class Screen {
 
   void prepare(Index k, const Asker& asker);
   float add_correlation(Index k, const Asker& asker);
-  void add_tile(const Vectors& vectors, Index n_users, Index tile);
+  // Row r of `chance` is that of the user order_[r].
+  void add_tile(const Panel& chance, Index n_users, Index tile);
+  void add_exposure(const Panel& chance, Index n_users, Index tile);
+  Index tile_length(Index tile) const;
   Index tiles_in_reach(Index k);
   Index n_scored(Index k) const;
 
   const Request& request_;
   const Catalog& catalog_;
-  Vectors vectors_, by_reach_;
-  std::vector<Index> order_;  // The user in each row of the vectors at hand.
+  Vectors vectors_, packed_;  // Per user, and for those that a product takes.
+  std::vector<Index> order_, hopeful_;
   std::vector<Row> rows_;
   Panel tile_;
   Panel scores_;  // Zero between blocks, so that a user costs only the tiles in their reach.

@@ -31,8 +31,14 @@ constexpr std::uint64_t mix_bits(std::uint64_t bits) {
 
 template <class T>
 T dot(const T* a, const T* b, Index n) {
-  T total = 0;
-  for (Index k = 0; k < n; ++k) total += a[k] * b[k];
+  constexpr Index kParts = 32 / sizeof(T);  // Independent sums, which can run side by side.
+  T parts[kParts] = {}, total = 0;
+  Index k = 0;
+  for (; k + kParts <= n; k += kParts) {
+    for (Index p = 0; p < kParts; ++p) parts[p] += a[k + p] * b[k + p];
+  }
+  for (; k < n; ++k) total += a[k] * b[k];
+  for (const T part : parts) total += part;
   return total;
 }
 
