@@ -42,7 +42,7 @@ class Rated:
         return self.lists(np.tile(self.matrix.sum(axis=0), (len(self.users), 1)))
 
     def ease(self, ridge: float) -> pd.DataFrame:
-        """Steck, Embarrassingly Shallow Autoencoders for Sparse Data, 2019."""
+        """A ridge regression of each item on all the others."""
         inverse = np.linalg.inv((self.matrix.T @ self.matrix).toarray() + ridge * np.eye(len(self.items)))
         return self.lists(self.matrix @ (np.eye(len(inverse)) - inverse / np.diag(inverse)))
 
