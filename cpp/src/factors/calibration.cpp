@@ -19,7 +19,7 @@ constexpr double kMostDoubt = 40;      // Over the ratings' number: a gain far f
 }  // namespace
 
 float variance_share(const Graph& graph, const SideFit& users, const SideFit& items,
-                     const std::vector<Cavity>& cavities) {
+                     const LargeVector<Cavity>& cavities) {
   double exact = 0, summed = 0, product = 0;
   const auto add = [&](const SideFit& side, Index row, const SideFit& other, Index other_row) {
     for (Index t = 0; t < side.size(); ++t)

@@ -9,7 +9,7 @@ namespace fuserec {
 
 // The exact variance of a sample of edges, over what the variances of single entries add up to.
 float variance_share(const Graph& graph, const SideFit& users, const SideFit& items,
-                     const std::vector<Cavity>& cavities);
+                     const LargeVector<Cavity>& cavities);
 
 // The factor on the variances with which 90% intervals cover 90 to 91% of the leave-one-out residuals, as far
 // as it keeps their standardised mean square near 1. It matters where a fit has stopped early.

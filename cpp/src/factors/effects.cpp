@@ -73,11 +73,11 @@ void Effects::update(EffectTerm& term, bool learn, Base base) {
                                     (evidence.determined + kVarianceStrength));
 }
 
-void Effects::receive(const std::vector<Cavity>& cavities) {
+void Effects::receive(const LargeVector<Cavity>& cavities) {
   update(terms_[0], false, [&](Index cell, Gaussian) { return cavities[edge_of_cell_[cell]]; });
 }
 
-void Effects::send(const std::vector<Cavity>& cavities, bool learn, std::vector<Edge>& edges) {
+void Effects::send(const LargeVector<Cavity>& cavities, bool learn, LargeVector<Edge>& edges) {
   for (Index k = 1; k < count(terms_); ++k) {
     update(terms_[k], learn, [](Index, Gaussian) { return Cavity(); });
   }

@@ -39,9 +39,9 @@ class Effects {
   RatingBeliefs beliefs;
 
   // Brings the latent values up to date with the edges.
-  void receive(const std::vector<Cavity>& cavities);
+  void receive(const LargeVector<Cavity>& cavities);
   // Updates the effects from the observations, and gives the edges their targets.
-  void send(const std::vector<Cavity>& cavities, bool learn, std::vector<Edge>& edges);
+  void send(const LargeVector<Cavity>& cavities, bool learn, LargeVector<Edge>& edges);
 
   std::vector<EffectTable> tables() const;
 

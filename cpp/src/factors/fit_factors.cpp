@@ -1,7 +1,6 @@
 #include "factors/fit_factors.h"
 
 #include <cmath>
-#include <memory>
 
 #include "factors/calibration.h"
 #include "factors/embedding.h"
@@ -40,7 +39,7 @@ class FactorFit {
 
   FactorModel run() && {
     for (int number = 0; number < plan_.sweeps; ++number) sweep(number);
-    corrections_.reset();
+    corrections_ = Buffer<CorrectionLine>();
     finish_sides();
     finish_residuals();
     return std::move(model_);
@@ -100,7 +99,7 @@ class FactorFit {
   void start_messages() {
     const Index width = whole_lines(1 + plan_.rank), factors_end = 1 + plan_.rank;
     // Left uninitialised, for all threads to fill.
-    corrections_.reset(new CorrectionLine[(Offset(graph_.n_edges()) * width) / CorrectionLine::kSize + 1]);
+    corrections_.resize((Offset(graph_.n_edges()) * width) / CorrectionLine::kSize + 1);
     graph_.users.for_each_row(execution_, [&](Index user, int) {
       const Index begin = graph_.users.edges.start[user], end = begin + graph_.users.degree(user);
       std::fill(corrections() + Offset(begin) * width, corrections() + Offset(end) * width, Correction(0));
@@ -121,7 +120,7 @@ class FactorFit {
     static constexpr Index kSize = 32;
     Correction values[kSize];
   };
-  Correction* corrections() { return reinterpret_cast<Correction*>(corrections_.get()); }
+  Correction* corrections() { return reinterpret_cast<Correction*>(corrections_.data()); }
 
   const Dataset& data_;
   const FactorModel* warm_;
@@ -131,7 +130,7 @@ class FactorFit {
   const Plan plan_;
   SideFit users_, items_;
   Observations observations_;
-  std::unique_ptr<CorrectionLine[]> corrections_;
+  Buffer<CorrectionLine> corrections_;
 };
 
 }  // namespace

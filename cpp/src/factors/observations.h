@@ -15,8 +15,8 @@ class Observations {
   Observations(const Dataset& data, const Graph& graph, const FactorModel* warm, FactorModel& model,
                Execution& execution);
 
-  std::vector<Edge> edges;
-  std::vector<Cavity> cavities;
+  LargeVector<Edge> edges;
+  LargeVector<Cavity> cavities;
 
   // Sets the edges' targets from the cavities.
   void update(bool learn);
@@ -32,7 +32,7 @@ class Observations {
   Execution& execution_;
   Effects effects_;
   std::vector<float> values_;
-  std::vector<NoiseEvidence> evidence_;
+  LargeVector<NoiseEvidence> evidence_;
 };
 
 }  // namespace fuserec

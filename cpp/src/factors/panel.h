@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "support/buffer.h"
 #include "support/execution.h"
 #include "support/kernel.h"
 
@@ -38,7 +39,7 @@ class Panel {
   };
   Index rows_ = 0;
   Index width_ = 0;
-  std::vector<Line> lines_;
+  LargeVector<Line> lines_;
 };
 
 // Any matrix: entry (r, c) is values[r * row_step + c * column_step].

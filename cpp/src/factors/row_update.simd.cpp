@@ -107,6 +107,11 @@ class RowUpdate {
       for (Index c = 0; c < message_width_; c += 2 * kLine) {
         Eigen::internal::prefetch(reinterpret_cast<const float*>(correction(ahead) + c));
       }
+      for (Index c = 0; c < width(); c += kLine) {
+        Eigen::internal::prefetch(layout_.design->row(row_.other[ahead]) + c);
+        if (layout_.messages.cavities)
+          Eigen::internal::prefetch(layout_.other_variance->row(row_.other[ahead]) + c);
+      }
     }
     const Edge& edge = layout_.messages.edges[row_.edge[q]];
     const float sd = std::sqrt(edge.noise + edge.spread), weight = 1 / sd;

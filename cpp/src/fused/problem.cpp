@@ -7,8 +7,9 @@ namespace {
 
 constexpr Index kRatingsPerRun = 2048;
 constexpr Offset kDefaultPairs = 25'000'000;
-constexpr Offset kPairsPerRatingAfterFactors =
-    3;                                  // Little correlation is left then, and only popular pairs show it.
+// After a factor stage little correlation is left, and only popular pairs show it.
+constexpr Offset kPairsPerRatingAfterFactors = 3, kFewestAfterFactors = 500'000,
+                 kMostAfterFactors = 8'000'000;
 constexpr Index kMostPerBlock = 1'000;  // Inverting a user's matrix takes the cube of this.
 
 std::vector<std::uint8_t> most_rated_within(const Dataset& data, Offset budget) {
@@ -60,9 +61,9 @@ Problem::Problem(const Dataset& dataset, const FactorModel* stage, Groundwork ea
   }
 
   if (precision != Precision::full) return;
-  const Offset default_pairs =
-      after_factors() ? std::clamp<Offset>(kPairsPerRatingAfterFactors * data.size(), 500'000, kDefaultPairs)
-                      : kDefaultPairs;
+  const Offset default_pairs = after_factors() ? std::clamp<Offset>(kPairsPerRatingAfterFactors * data.size(),
+                                                                    kFewestAfterFactors, kMostAfterFactors)
+                                               : kDefaultPairs;
   may_correlate = most_rated_within(data, options.max_pairs.value_or(default_pairs));
   if (after_factors() && !(shared.echoes && shared.echoes->may_correlate == may_correlate))
     shared.echoes = std::make_shared<const Echoes>(*factors, data, may_correlate, execution);
