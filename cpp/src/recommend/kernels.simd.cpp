@@ -30,6 +30,15 @@ void add_link(const RoughLink& link, const float* latent, Index n, float* scores
   (link.straight ? add_broken_line<0> : add_broken_line<RoughLink::kMostKnots>)(link, latent, n, scores);
 }
 
+void group_maxima(const float* scores, Index n, Index n_groups, float* maxima) {
+  std::memcpy(maxima, scores, sizeof(float) * n_groups);
+  for (Index first = n_groups; first < n; first += n_groups) {
+    const Index length = n - first < n_groups ? n - first : n_groups;
+#pragma omp simd
+    for (Index g = 0; g < length; ++g) maxima[g] = larger(scores[first + g], maxima[g]);
+  }
+}
+
 // The bits of 2^e (1 + m), read as an integer, are 2^23 (127 + e + m), and a cubic takes m to log2(1 + m).
 float add_log(const float* chance, float floor, float weight, Index n, float* scores) {
   constexpr float kUnit = 1.0f / (1 << 23), kLogTwo = 0.69314718f;
@@ -41,19 +50,10 @@ float add_log(const float* chance, float floor, float weight, Index n, float* sc
     const float log2 = (kUnit * float(bits) - 127) + m * (1 - m) * (0.42287f - 0.15639f * m);
     scores[j] += (weight * kLogTwo) * log2;
   }
-  float largest = -std::numeric_limits<float>::infinity();
-#pragma omp simd reduction(max : largest)
-  for (Index j = 0; j < n; ++j) largest = larger(scores[j], largest);
-  return largest;
-}
-
-void group_maxima(const float* scores, Index n, Index n_groups, float* maxima) {
-  std::memcpy(maxima, scores, sizeof(float) * n_groups);
-  for (Index first = n_groups; first < n; first += n_groups) {
-    const Index length = n - first < n_groups ? n - first : n_groups;
-#pragma omp simd
-    for (Index g = 0; g < length; ++g) maxima[g] = larger(scores[first + g], maxima[g]);
-  }
+  float maxima[kLine];
+  group_maxima(scores, n, kLine, maxima);
+  for (const float value : maxima) maxima[0] = larger(value, maxima[0]);
+  return maxima[0];
 }
 
 float nth_largest(const float* values, Index size, Index n) {
