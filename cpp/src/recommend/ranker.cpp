@@ -10,12 +10,12 @@ bool holds(const std::vector<Index>& rising, Index item) {
 }  // namespace
 
 Ranker::Ranker(const Request& request, Index most_users) : request_(request), askers_(most_users) {
-  if (request.catalog) screen_.emplace(request, most_users);
+  if (request.catalog) sieve_.emplace(request, most_users);
 }
 
 void Ranker::load(const Index* users, Index n_users) {
   for (Index k = 0; k < n_users; ++k) request_.describe(users[k], askers_[k]);
-  if (screen_) screen_->score(askers_.data(), n_users);
+  if (sieve_) sieve_->score(askers_.data(), n_users);
 }
 
 const std::vector<Pick>& Ranker::list(Index k) {
@@ -23,8 +23,8 @@ const std::vector<Pick>& Ranker::list(Index k) {
   const bool exclude_seen = request_.options.exclude_seen;
   picks_.clear();
   own_.clear();
-  if (screen_) {
-    for (const Index item : screen_->shortlist(k)) score_exactly(asker, item);
+  if (sieve_) {
+    for (const Index item : sieve_->shortlist(k)) score_exactly(asker, item);
     // A rated pair has terms of its own, which the rough scores lack.
     const auto in_catalog = [&](Index item) { return request_.catalog->find(item) >= 0; };
     if (!exclude_seen)

@@ -1,11 +1,11 @@
-// Lists for a block of users. The Screen leaves the few items that may be among the best, and these are
+// Lists for a block of users. The Sieve leaves the few items that may be among the best, and these are
 // scored exactly, through the Predictor. So a list is that of a brute-force sort, whatever the block or the
 // thread.
 #pragma once
 
 #include <vector>
 
-#include "recommend/screen.h"
+#include "recommend/sieve.h"
 
 namespace fuserec {
 
@@ -29,7 +29,7 @@ class Ranker {
 
   const Request& request_;
   std::vector<Asker> askers_;
-  std::optional<Screen> screen_;
+  std::optional<Sieve> sieve_;
   std::vector<Index> own_;
   std::vector<Pick> picks_;
 };

@@ -13,9 +13,9 @@
 
 namespace fuserec {
 
-class Screen {
+class Sieve {
  public:
-  Screen(const Request& request, Index most_users);
+  Sieve(const Request& request, Index most_users);
 
   void score(const Asker* askers, Index n_users);
   // Once for each user of the block. It holds no item that they have rated, or that is excluded.

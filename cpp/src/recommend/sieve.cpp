@@ -1,4 +1,4 @@
-#include "recommend/screen.h"
+#include "recommend/sieve.h"
 
 #include "recommend/kernels.h"
 
@@ -15,7 +15,7 @@ void copy_row(const Panel& from, Index row, Panel& to, Index to_row) {
 
 }  // namespace
 
-Screen::Screen(const Request& request, Index most_users)
+Sieve::Sieve(const Request& request, Index most_users)
     : request_(request),
       catalog_(*request.catalog),
       vectors_{Panel(most_users, catalog_.latent.width()), Panel(most_users, catalog_.linear.width()),
@@ -25,7 +25,7 @@ Screen::Screen(const Request& request, Index most_users)
       tile_(most_users, Tiles::kItems),
       scores_(most_users, catalog_.linear.size() * Tiles::kItems) {}
 
-void Screen::score(const Asker* askers, Index n_users) {
+void Sieve::score(const Asker* askers, Index n_users) {
   const Index n_tiles = catalog_.linear.size();
   const Offset wanted = request_.exposure ? 1 + kHeadPerPick * request_.options.n / Tiles::kItems : n_tiles;
   const Index head = Index(std::min<Offset>(wanted, n_tiles));
@@ -48,7 +48,7 @@ void Screen::score(const Asker* askers, Index n_users) {
   }
 }
 
-const std::vector<Index>& Screen::shortlist(Index k) {
+const std::vector<Index>& Sieve::shortlist(Index k) {
   float* scores = scores_.row(k);
   Row& row = rows_[k];
   if (!std::isfinite(row.error)) {  // The rough scores say nothing, so all tie.
@@ -65,7 +65,7 @@ const std::vector<Index>& Screen::shortlist(Index k) {
 }
 
 // Writes the user's vectors, and the terms that concern single items.
-void Screen::prepare(Index k, const Asker& asker) {
+void Sieve::prepare(Index k, const Asker& asker) {
   const Predictor& predictor = request_.predictor;
   float *latent = vectors_.latent.row(k), *linear = vectors_.linear.row(k), *scores = scores_.row(k);
   if (predictor.factors()) predictor.factors()->user_vector(asker.view.user, request_.context(), latent);
@@ -97,7 +97,7 @@ void Screen::prepare(Index k, const Asker& asker) {
 }
 
 // Returns the most by which it moved a score.
-float Screen::add_correlation(Index k, const Asker& asker) {
+float Sieve::add_correlation(Index k, const Asker& asker) {
   if (request_.model.fused.precision.entries.empty()) return 0;
   const ItemLinks& all_links = request_.model.links;
   const Block block = request_.predictor.block_for(asker.view, request_.context());
@@ -125,7 +125,7 @@ float Screen::add_correlation(Index k, const Asker& asker) {
 
 // Adds the logarithms, and leaves in `hopeful_` the users for whom an item of the tile may still pass the
 // bar.
-void Screen::add_exposure(const Panel& chance, Index n_users, Index tile) {
+void Sieve::add_exposure(const Panel& chance, Index n_users, Index tile) {
   catalog_.chance.multiply(chance, n_users, tile, tile_);
   const float weight = float(request_.exposure->weight());
   const Index n = tile_length(tile);
@@ -141,7 +141,7 @@ void Screen::add_exposure(const Panel& chance, Index n_users, Index tile) {
   }
 }
 
-void Screen::add_tile(const Panel& chance, Index n_users, Index tile) {
+void Sieve::add_tile(const Panel& chance, Index n_users, Index tile) {
   request_.exposure ? add_exposure(chance, n_users, tile) : hopeful_.assign(&order_[0], &order_[0] + n_users);
   const Index n = tile_length(tile), n_hopeful = count(hopeful_);
   const auto multiply = [&](const Tiles& items, const Panel& users, Panel& packed) {
@@ -156,11 +156,11 @@ void Screen::add_tile(const Panel& chance, Index n_users, Index tile) {
   for (Index r = 0; r < n_hopeful; ++r) add_link(catalog_.rough.link, tile_.row(r), n, scores(r));
 }
 
-Index Screen::tile_length(Index tile) const {
+Index Sieve::tile_length(Index tile) const {
   return std::min(Tiles::kItems, whole_lines(catalog_.size() - tile * Tiles::kItems));
 }
 
-Index Screen::tiles_in_reach(Index k) {
+Index Sieve::tiles_in_reach(Index k) {
   Row& row = rows_[k];
   if (!std::isfinite(row.error)) return count(catalog_.longest);
   row.bar = shortlist_.bar(scores_.row(k), n_scored(k), request_.options.n, row.error);
@@ -174,6 +174,6 @@ Index Screen::tiles_in_reach(Index k) {
                longest.begin());
 }
 
-Index Screen::n_scored(Index k) const { return std::min(catalog_.size(), rows_[k].n_tiles * Tiles::kItems); }
+Index Sieve::n_scored(Index k) const { return std::min(catalog_.size(), rows_[k].n_tiles * Tiles::kItems); }
 
 }  // namespace fuserec
