@@ -21,7 +21,7 @@ import pandas as pd
 import sets
 from fuserec import FusedRecommender
 from fuserec.datasets import make_simulation
-from fuserec.summary import Summary
+from fuserec.fitting.summary import Summary
 from sklearn.exceptions import ConvergenceWarning
 
 GAP = 1e-3

@@ -10,9 +10,10 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from fuserec import FusedRecommender, recommend_in_batches, reproduce, spreading
+from fuserec import FusedRecommender, recommend_in_batches, reproduce
 from fuserec import model_selection as ms
 from fuserec.datasets import make_films
+from fuserec.parallel import tasks as parallel_tasks
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 
@@ -55,7 +56,7 @@ def traced(table, path):
 
 def note_parcels(path):
     """Run on a worker: notes each time that shared bytes arrive, whether or not they are then unpickled."""
-    parcel = spreading._Parcel
+    parcel = parallel_tasks._Parcel
     parcel.plain_init = getattr(parcel, "plain_init", parcel.__init__)
     parcel.__init__ = lambda self, *parts: (note(path), parcel.plain_init(self, *parts))[1]
 

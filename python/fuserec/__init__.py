@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from fuserec import reproduce as reproduce
     from fuserec._core import ModelFileError as ModelFileError
     from fuserec._core import build_info as build_info
-    from fuserec.batch import recommend_in_batches as recommend_in_batches
-    from fuserec.correlations import item_correlations as item_correlations
     from fuserec.estimator import FusedRecommender as FusedRecommender
-    from fuserec.export import export_arrays as export_arrays
+    from fuserec.estimator import load as load
     from fuserec.files import read_features as read_features
     from fuserec.files import read_ratings as read_ratings
-    from fuserec.persistence import load as load
+    from fuserec.insight.correlations import item_correlations as item_correlations
+    from fuserec.parallel.batch import recommend_in_batches as recommend_in_batches
+    from fuserec.persistence.arrays import export_arrays as export_arrays
 
 __version__ = "0.1.0"
 
@@ -39,12 +39,12 @@ _HOMES = {
     "FusedRecommender": "estimator",
     "ModelFileError": "_core",
     "build_info": "_core",
-    "export_arrays": "export",
-    "item_correlations": "correlations",
-    "load": "persistence",
+    "export_arrays": "persistence.arrays",
+    "item_correlations": "insight.correlations",
+    "load": "estimator",
     "read_features": "files",
     "read_ratings": "files",
-    "recommend_in_batches": "batch",
+    "recommend_in_batches": "parallel.batch",
 }
 __all__ = [*_HOMES, *_MODULES]
 

@@ -18,7 +18,7 @@ from fuserec.tables import (
     RatingTable,
     as_frame,
     prepare_features,
-    prepare_further_ratings,
+    prepare_new_ratings,
 )
 from fuserec.tables.columns import find_column
 
@@ -96,7 +96,7 @@ class Codebook:
         """The codebook with the new ids of one call, and what the core needs to know of them."""
         if history is None and user_features is None and item_features is None:
             return self, _core.Additions()
-        table = None if history is None else prepare_further_ratings(history, self.columns)
+        table = None if history is None else prepare_new_ratings(history, self.columns)
         described = _feature_tables(self._columns_of(item_features), user_features, item_features)
         sides, matrices = [], []
         for side, features in zip((self.users, self.items), described, strict=True):

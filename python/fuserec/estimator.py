@@ -11,13 +11,14 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from fuserec import persistence, recommending
 from fuserec.codebook import CodedRatings
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
+from fuserec.fitting.summary import Summary
 from fuserec.insight import coefficients, effects, explaining, precision, profiles, segments
 from fuserec.insight.view import View
-from fuserec.summary import Summary
+from fuserec.lists import recommending
+from fuserec.persistence import model_file
 from fuserec.tables import prepare_pairs, rated_pairs
 
 Auto = Literal["auto"]
@@ -284,7 +285,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes one file, whole or not at all, that `fuserec.load` and the C++ library open."""
-        persistence.save(path, self._fitted, self.get_params(deep=False))
+        model_file.save(path, self._fitted, self.get_params(deep=False))
 
     @property
     def params_(self) -> dict[str, Any]:
@@ -313,3 +314,12 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         tags.target_tags.required = False
         tags.input_tags.string = tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags
+
+
+def load(path: str | os.PathLike[str]) -> FusedRecommender:
+    """Opens a model that Python or C++ saved. A cut, altered or newer file raises `ModelFileError`."""
+    fitted, params = model_file.load(path)
+    estimator = FusedRecommender()
+    estimator.set_params(**{name: params[name] for name in params.keys() & estimator.get_params().keys()})
+    estimator.fitted_ = fitted
+    return estimator

@@ -11,8 +11,8 @@
 // errors.
 #include <cmath>
 
-#include "explain/spread.h"
 #include "fuserec/model.h"
+#include "linalg/covariance.h"
 #include "linalg/dense.h"
 #include "model/state.h"
 #include "support/require.h"
@@ -95,7 +95,7 @@ Matrix clustered(const Flags& flags, Index side, const std::vector<double>& erro
   };
   const double n = count(owners.rated);
   Matrix meat =
-      spread_of(count(owners.rated), flags.width(), score, [](Index) { return 1; }, execution).covariance;
+      covariance_of(count(owners.rated), flags.width(), score, [](Index) { return 1; }, execution).covariance;
   for (double& value : meat.values) value *= n * n / std::max(n - 1, 1.0);
   return meat;
 }
@@ -128,10 +128,10 @@ ContextEffects Model::context_effects(const Runtime& runtime) const {
 
   std::vector<double> errors = data.ratings.value;
   const double mean = std::accumulate(errors.begin(), errors.end(), 0.0) / data.size();
-  Matrix gram(width, width), pull(width, 1), bread(width, width);
+  Matrix gram(width, width), right_side(width, 1), bread(width, width);
   for (Index r = 0; r < data.size(); ++r) {
     if (r % 4096 == 0) execution.poll();
-    flags.add_left(r, errors[r] -= mean, pull.row(0));
+    flags.add_left(r, errors[r] -= mean, right_side.row(0));
     flags.for_set(r, [&](Index flag) { flags.add_left(r, 1, gram.row(flag)); });
   }
   for (Index a = 0; a < width; ++a) {
@@ -140,7 +140,7 @@ ContextEffects Model::context_effects(const Runtime& runtime) const {
   require(!std::isnan(invert_positive_definite(bread.row(0), width)),
           "the effects of context cannot be estimated");
   const double prior_variance = mean_square(errors);
-  const std::vector<double> effect = product(bread, pull).values;
+  const std::vector<double> effect = product(bread, right_side).values;
   const double average = dot(flags.share.data(), effect.data(), width);
   for (Index r = 0; r < data.size(); ++r) {
     errors[r] += average;
@@ -150,13 +150,13 @@ ContextEffects Model::context_effects(const Runtime& runtime) const {
   const double noise = mean_square(without_levels(data.items, without_levels(data.users, errors)));
   for (double& value : gram.values) value *= noise;
   const Matrix weights = product(contrasts(data, flags), bread);
-  ContextEffects found{product(weights, pull).values, std::vector<double>(weights.rows), {}};
+  ContextEffects found{product(weights, right_side).values, std::vector<double>(weights.rows), {}};
   for (const Matrix& meat :
        {gram, clustered(flags, 0, errors, execution), clustered(flags, 1, errors, execution)}) {
-    const Matrix spread = product(weights, meat);
+    const Matrix weighted_meat = product(weights, meat);
     for (Index k = 0; k < weights.rows; ++k) {
       const double* row = weights.row(k);
-      const double variance = dot(spread.row(k), row, width) + prior_variance * dot(row, row, width);
+      const double variance = dot(weighted_meat.row(k), row, width) + prior_variance * dot(row, row, width);
       found.std[k] = std::max(found.std[k], data.scale * std::sqrt(std::max(variance, 0.0)));
     }
   }

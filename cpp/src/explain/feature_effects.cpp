@@ -34,8 +34,8 @@ Matrix Model::feature_effects(Role role, const Runtime& runtime) const {
     std::copy_n(partners.side.features.values.row(partners.side.rated[k]) + scaling.first_feature(),
                 n_features, std::copy_n(partners.values.row(k), width, out));
   };
-  const Spread joint =
-      spread_of(partners.size(), width + n_features, vector_and_features, [](Index) { return 1; }, execution);
+  const Covariance joint = covariance_of(
+      partners.size(), width + n_features, vector_and_features, [](Index) { return 1; }, execution);
   const Matrix white = whitening(
       {slice(joint.mean, width, n_features), block(joint.covariance, width, n_features, width, n_features)},
       kCollinear);

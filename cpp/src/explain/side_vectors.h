@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "explain/spread.h"
+#include "linalg/covariance.h"
 #include "predict/predictor.h"
 
 namespace fuserec {

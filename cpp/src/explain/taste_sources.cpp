@@ -43,7 +43,7 @@ std::vector<double> taste_sources(const ModelState& model, const Predictor& pred
     }
   };
   Matrix design(n, rank), hessian(rank, rank);
-  std::vector<double> sources(n), target(rank), pull(rank);
+  std::vector<double> sources(n), target(rank), right_side(rank);
   for (Index l = 0; l < n; ++l) {
     const auto [rated, context, value] = ratings[l];
     const double gain = 1 / std::sqrt(stage.noise * users[user].noise_scale * items[rated].noise_scale);
@@ -57,8 +57,8 @@ std::vector<double> taste_sources(const ModelState& model, const Predictor& pred
   for (Index t = 0; t < rank; ++t) hessian(t, t) += 1;
   if (std::isnan(invert_positive_definite(hessian.row(0), rank))) return std::vector<double>(n);
   write_factors(item, 1, target.data());
-  for (Index t = 0; t < rank; ++t) pull[t] = dot(hessian.row(t), target.data(), rank);
-  for (Index l = 0; l < n; ++l) sources[l] *= dot(pull.data(), design.row(l), rank);
+  for (Index t = 0; t < rank; ++t) right_side[t] = dot(hessian.row(t), target.data(), rank);
+  for (Index l = 0; l < n; ++l) sources[l] *= dot(right_side.data(), design.row(l), rank);
   return sources;
 }
 

@@ -13,15 +13,15 @@ namespace {
 constexpr Index kMostAxes = 32;
 constexpr double kLeastShare = 1e-9;  // Of the variance of the partners' levels and of the first axis.
 
-Spread spread_of(const SideVectors& vectors, bool by_ratings, Execution& execution) {
-  return fuserec::spread_of(
+Covariance covariance_of(const SideVectors& vectors, bool by_ratings, Execution& execution) {
+  return fuserec::covariance_of(
       vectors.size(), vectors.width(),
       [&](Index k, double* out) { std::copy_n(vectors.values.row(k), vectors.width(), out); },
       [&](Index k) { return by_ratings ? vectors.side.ratings.size(vectors.side.rated[k]) : 1; }, execution);
 }
 
 // Over all pairs.
-double link_slope(const Predictor& predictor, const Spread& u, const Spread& v, Index n_latent) {
+double link_slope(const Predictor& predictor, const Covariance& u, const Covariance& v, Index n_latent) {
   double variance = 0;
   for (Index a = 0; a < n_latent; ++a) {
     for (Index b = 0; b < n_latent; ++b) {
@@ -47,13 +47,13 @@ Matrix leading_axes(Matrix covariance, double level_variance) {
 }
 
 // Row by row, so that equal vectors get exactly equal coordinates.
-Matrix project(const SideVectors& vectors, const Spread& spread, const Matrix& map, double unit,
+Matrix project(const SideVectors& vectors, const Covariance& moments, const Matrix& map, double unit,
                Execution& execution) {
   Matrix out(vectors.side.size, map.rows);
   execution.for_chunks(vectors.size(), 1024, [&](Offset begin, Offset end, int) {
     std::vector<double> centred(map.cols);
     for (Index k = Index(begin); k < end; ++k) {
-      for (Index c = 0; c < map.cols; ++c) centred[c] = vectors.values(k, c) - spread.mean[c];
+      for (Index c = 0; c < map.cols; ++c) centred[c] = vectors.values(k, c) - moments.mean[c];
       for (Index r = 0; r < map.rows; ++r)
         out(vectors.side.rated[k], r) = unit * dot(map.row(r), centred.data(), map.cols);
     }
@@ -68,7 +68,7 @@ Tastes Model::tastes(Role role, const Runtime& runtime) const {
   const Predictor predictor(*state_, {}, execution);
   const SideVectors own(*state_, predictor, role, execution),
       partners(*state_, predictor, opposite(role), execution);
-  const Spread u = spread_of(own, false, execution), v = spread_of(partners, true, execution);
+  const Covariance u = covariance_of(own, false, execution), v = covariance_of(partners, true, execution);
 
   const Matrix white = whitening(v);
   Matrix map = product(white, v.covariance);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr Index kEdgeSample = 5'000;
 constexpr Index kResidualSample = 50'000;
-constexpr float kOptimism = 1.1f;  // Leave-one-out variances miss the doubt in the learned priors.
+constexpr float kOptimism = 1.1f;  // Leave-one-out variances miss the variance in the learned priors.
 constexpr float kLargestShare = 1.08f;
 constexpr double kSquareAt90 = 2.705543;  // The 90% point of a squared standard normal.
 constexpr double kLeeway = 1.3;
@@ -52,8 +52,8 @@ float variance_gain(const std::vector<float>& residual, const std::vector<float>
   const double least = gain_to_cover(0.90), most = gain_to_cover(0.91);
   const double gain = std::clamp(std::clamp(1.0, least, most), mean / kLeeway, mean * kLeeway);
   const double log_gain = std::log(std::max(gain, kLeastGain));
-  const double doubt = log_gain * kGainStrength / (n + kGainStrength);
-  return float(std::exp(log_gain - std::clamp(doubt, -kMostDoubt / n, kMostDoubt / n)));
+  const double posterior_variance = log_gain * kGainStrength / (n + kGainStrength);
+  return float(std::exp(log_gain - std::clamp(posterior_variance, -kMostDoubt / n, kMostDoubt / n)));
 }
 
 }  // namespace fuserec

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "factors/side_fit.h"
+#include "factors/inference/side_fit.h"
 
 namespace fuserec {
 

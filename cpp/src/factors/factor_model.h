@@ -2,7 +2,8 @@
 //
 //   latent_ij = a_i + b_j + u_i'v_j + beta_i'y_j + alpha_j'x_i + effects of context + noise
 //
-// A user's vector is [a, u, beta] and an item's [b, v, alpha]. Their "traits" x and y are feature columns.
+// A user's vector is [a, u, beta] and an item's [b, v, alpha]. Their "interaction features" x and y are
+// feature columns.
 #pragma once
 
 #include <cstdint>
@@ -14,11 +15,12 @@
 
 namespace fuserec {
 
-struct RowDigest;
+struct RowCache;
 
 // Users or items. Unless noted, a grid has a column, and a vector an entry, per entry of a row's vector.
 struct FactorSide {
-  std::vector<Index> traits;  // The features, counted without the constant, that the other side weighs.
+  std::vector<Index>
+      interaction_features;  // The features, counted without the constant, that the other side weighs.
   // Per feature: covariate = (value - centre) * gain.
   std::vector<double> feature_centre;
   std::vector<double> feature_gain;
@@ -46,7 +48,7 @@ struct FactorSide {
 
   std::vector<float> design_square;  // The mean square of what each entry is multiplied by.
 
-  Lazy<RowDigest> digest;  // Derived for the first prediction.
+  Lazy<RowCache> row_cache;  // Derived for the first prediction.
 };
 
 // How a latent value f becomes a rating.

@@ -8,15 +8,15 @@
 namespace fuserec {
 namespace {
 
-// Adds the row's offset, and its preferences over the traits of the other row.
+// Adds the row's offset, and its preferences over the interaction features of the other row.
 void add_own_terms(const RowView& row, const FactorSide& other_side, const RowView& other, Index rank,
                    Latent& sum) {
   const float *means = row.mean + 1 + rank, *variances = row.variance + 1 + rank;
   float mean = 0, variance = 0;
 #pragma omp simd reduction(+ : mean, variance)
-  for (Index k = 0; k < count(other_side.traits); ++k) {
-    mean += means[k] * other.traits[k];
-    variance += variances[k] * square(other.traits[k]);
+  for (Index k = 0; k < count(other_side.interaction_features); ++k) {
+    mean += means[k] * other.interaction_features[k];
+    variance += variances[k] * square(other.interaction_features[k]);
   }
   sum.mean += row.mean[0] + mean;
   sum.variance += row.variance[0] + variance;
@@ -44,13 +44,14 @@ Effect FactorPredictor::effect(Index k, Index user, Index item, const RowView& u
 
 Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const RowView& v,
                                const Index* context) const {
-  float taste = 0, doubt = 0;
-#pragma omp simd reduction(+ : taste, doubt)
+  float taste = 0, posterior_variance = 0;
+#pragma omp simd reduction(+ : taste, posterior_variance)
   for (Index t = 1; t <= model_.rank; ++t) {
     taste += u.mean[t] * v.mean[t];
-    doubt += u.variance[t] * (square(v.mean[t]) + v.variance[t]) + v.variance[t] * square(u.mean[t]);
+    posterior_variance +=
+        u.variance[t] * (square(v.mean[t]) + v.variance[t]) + v.variance[t] * square(u.mean[t]);
   }
-  Latent sum{taste, doubt, model_.noise * u.noise_scale * v.noise_scale};
+  Latent sum{taste, posterior_variance, model_.noise * u.noise_scale * v.noise_scale};
   add_own_terms(u, model_.items, v, model_.rank, sum);
   add_own_terms(v, model_.users, u, model_.rank, sum);
   if (u.cold && v.cold) sum.mean -= model_.cold_overlap;
@@ -69,8 +70,8 @@ double FactorPredictor::link(double score) const {
 }
 
 double FactorPredictor::link(double latent_mean, const RowView& u, const RowView& v) const {
-  return link((latent_mean - model_.scale.inflection) * sharpness(model_.scale, u.doubt) *
-              sharpness(model_.scale, v.doubt));
+  return link((latent_mean - model_.scale.inflection) * sharpness(model_.scale, u.posterior_variance) *
+              sharpness(model_.scale, v.posterior_variance));
 }
 
 Moments FactorPredictor::predict(Index user, Index item, const Index* context) const {
@@ -90,31 +91,33 @@ double FactorPredictor::variance(Index user, Index item, const Index* context) c
 
 double FactorPredictor::user_noise_scale(Index user) const {
   const RowView row = users_[user];
-  const double variance = model_.noise * row.noise_scale + row.doubt;
+  const double variance = model_.noise * row.noise_scale + row.posterior_variance;
   return model_.scale.unit * std::sqrt(model_.scale.variance_gain * variance);
 }
 
 double FactorPredictor::item_noise_scale(Index item) const {
   const RowView row = items_[item];
-  return std::sqrt(row.noise_scale + std::min(row.doubt / model_.noise, 1.0f));
+  return std::sqrt(row.noise_scale + std::min(row.posterior_variance / model_.noise, 1.0f));
 }
 
 // user: [a, u, beta, 1, x,     cold]
 // item: [1, v, y,    b, alpha, -overlap if cold]
-Index FactorPredictor::width() const { return model_.users.mean.cols + 2 + count(model_.users.traits); }
+Index FactorPredictor::width() const {
+  return model_.users.mean.cols + 2 + count(model_.users.interaction_features);
+}
 
 void FactorPredictor::user_vector(Index user, const Index* context, float* out) const {
   const RowView row = users_[user];
   float* rest = std::copy_n(row.mean, model_.users.mean.cols, out);
   *rest++ = 1;
-  rest = std::copy_n(row.traits, model_.users.traits.size(), rest);
+  rest = std::copy_n(row.interaction_features, model_.users.interaction_features.size(), rest);
   *rest++ = row.cold;
   out[0] -= model_.scale.inflection;
   for (Index k = 0; k < count(model_.effects); ++k) {
     if (!model_.effects[k].by_item) out[0] += effect(k, user, 0, row, context).mean;
   }
   std::transform(out, rest, out,
-                 [factor = sharpness(model_.scale, row.doubt)](float x) { return factor * x; });
+                 [factor = sharpness(model_.scale, row.posterior_variance)](float x) { return factor * x; });
 }
 
 void FactorPredictor::item_vector(Index item, const Index* context, float* out) const {
@@ -128,7 +131,7 @@ void FactorPredictor::item_vector(Index item, const Index* context, float* out) 
     if (table.by_item && !table.by_user) *offset += find_effect(table, data_, 0, item, context).mean;
   }
   std::transform(out, end, out,
-                 [factor = sharpness(model_.scale, row.doubt)](float x) { return factor * x; });
+                 [factor = sharpness(model_.scale, row.posterior_variance)](float x) { return factor * x; });
 }
 
 void FactorPredictor::user_embedding(Index user, float* out) const {

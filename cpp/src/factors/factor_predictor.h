@@ -5,9 +5,9 @@
 
 #include "data/dataset.h"
 #include "data/extension.h"
-#include "factors/effect_table.h"
-#include "factors/factor_rows.h"
-#include "factors/rating_scale.h"
+#include "factors/fold_in/factor_rows.h"
+#include "factors/likelihood/effect_table.h"
+#include "factors/likelihood/rating_scale.h"
 #include "support/execution.h"
 
 namespace fuserec {

@@ -11,9 +11,10 @@ namespace {
 std::vector<double> preferences(const RowView& row, const FactorSide& other_side, const RowView& other,
                                 const Side& other_data, Index rank) {
   std::vector<double> terms(other_data.features.values.cols);
-  for (Index k = 0; k < count(other_side.traits); ++k) {
-    const Index column = other_side.traits[k];
-    terms[other_data.scaling.first_feature() + column] = row.mean[1 + rank + k] * other.traits[k];
+  for (Index k = 0; k < count(other_side.interaction_features); ++k) {
+    const Index column = other_side.interaction_features[k];
+    terms[other_data.scaling.first_feature() + column] =
+        row.mean[1 + rank + k] * other.interaction_features[k];
   }
   return terms;
 }

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "data/embedding.h"
 #include "factors/calibration.h"
-#include "factors/embedding.h"
-#include "factors/observations.h"
-#include "factors/plan.h"
-#include "factors/side_fit.h"
+#include "factors/inference/schedule.h"
+#include "factors/inference/side_fit.h"
+#include "factors/likelihood/observations.h"
 
 namespace fuserec {
 namespace {
@@ -21,11 +21,11 @@ class FactorFit {
         warm_(warm),
         execution_(execution),
         graph_(data, execution),
-        plan_(make_plan(data, graph_, options, warm)),
-        users_(data.users, graph_.users, plan_.rank, model_.users, execution),
-        items_(data.items, graph_.items, plan_.rank, model_.items, execution),
+        schedule_(make_schedule(data, graph_, options, warm)),
+        users_(data.users, graph_.users, schedule_.rank, model_.users, execution),
+        items_(data.items, graph_.items, schedule_.rank, model_.items, execution),
         observations_(data, graph_, warm, model_, execution) {
-    model_.rank = plan_.rank;
+    model_.rank = schedule_.rank;
     describe_rows(options.seed);
     if (warm) {
       users_.start_warm(warm->users);
@@ -38,7 +38,7 @@ class FactorFit {
   }
 
   FactorModel run() && {
-    for (int number = 0; number < plan_.sweeps; ++number) sweep(number);
+    for (int number = 0; number < schedule_.sweeps; ++number) sweep(number);
     corrections_ = Buffer<CorrectionLine>();
     finish_sides();
     finish_residuals();
@@ -48,17 +48,17 @@ class FactorFit {
  private:
   void sweep(int number) {
     execution_.enter("factors", number);
-    const bool settled = number >= kSettlingSweeps, last = number + 1 == plan_.sweeps;
-    if (number == plan_.first_fading_sweep) {
-      users_.fade_idle_factors(plan_.fading);
-      items_.fade_idle_factors(plan_.fading);
+    const bool settled = number >= kSettlingSweeps, last = number + 1 == schedule_.sweeps;
+    if (number == schedule_.first_fading_sweep) {
+      users_.fade_idle_factors(schedule_.fading);
+      items_.fade_idle_factors(schedule_.fading);
     }
     observations_.update(settled);
     items_.update_rows(users_, {observations_.edges.data(), corrections(), nullptr});
     if (!last) items_.learn_prior(users_, settled);
     users_.update_rows(items_, {observations_.edges.data(), corrections(), observations_.cavities.data()});
     if (!last) users_.learn_prior(items_, settled);
-    if (number < plan_.sweeps - plan_.averaged_sweeps) return;
+    if (number < schedule_.sweeps - schedule_.averaged_sweeps) return;
     users_.add_to_result();
     items_.add_to_result();
   }
@@ -68,7 +68,7 @@ class FactorFit {
     const float user_lift = users_.finish(items_, model_.variance_share);
     const float item_lift = items_.finish(users_, model_.variance_share);
     const float both =
-        dot(model_.users.cold_shift.data() + 1, model_.items.cold_shift.data() + 1, plan_.rank);
+        dot(model_.users.cold_shift.data() + 1, model_.items.cold_shift.data() + 1, schedule_.rank);
     model_.cold_overlap = (user_lift + item_lift) / 2 + both;
   }
 
@@ -80,30 +80,31 @@ class FactorFit {
 
   void describe_rows(std::uint64_t seed) {
     const bool standardized = data_.users.scaling.has_constant;
-    describe_features(data_.users, standardized, plan_.most_traits, model_.users);
-    describe_features(data_.items, standardized, plan_.most_traits, model_.items);
+    describe_features(data_.users, standardized, schedule_.most_interactions, model_.users);
+    describe_features(data_.items, standardized, schedule_.most_interactions, model_.items);
     if (warm_) {
-      model_.users.traits = warm_->users.traits;
-      model_.items.traits = warm_->items.traits;
+      model_.users.interaction_features = warm_->users.interaction_features;
+      model_.items.interaction_features = warm_->items.interaction_features;
     }
-    const Index user_traits = count(model_.users.traits), item_traits = count(model_.items.traits);
-    const Index width = 2 + plan_.rank + std::max(user_traits, item_traits);
+    const Index user_interactions = count(model_.users.interaction_features),
+                item_interactions = count(model_.items.interaction_features);
+    const Index width = 2 + schedule_.rank + std::max(user_interactions, item_interactions);
     const Embedding embedding =
-        embed(graph_, plan_.embedding_rank, plan_.embedding_iterations, seed, execution_);
-    users_.prepare(embedding.users, std::vector<float>(embedding.singular_values.size(), 1), item_traits,
-                   width);
-    items_.prepare(embedding.items, embedding.singular_values, user_traits, width);
+        embed(graph_, schedule_.embedding_rank, schedule_.embedding_iterations, seed, execution_);
+    users_.prepare(embedding.users, std::vector<float>(embedding.singular_values.size(), 1),
+                   item_interactions, width);
+    items_.prepare(embedding.items, embedding.singular_values, user_interactions, width);
   }
 
   // The users speak first, with no rating left out yet.
   void start_messages() {
-    const Index width = whole_lines(1 + plan_.rank), factors_end = 1 + plan_.rank;
+    const Index width = whole_lines(1 + schedule_.rank), factors_end = 1 + schedule_.rank;
     // Left uninitialised, for all threads to fill.
     corrections_.resize((Offset(graph_.n_edges()) * width) / CorrectionLine::kSize + 1);
     graph_.users.for_each_row(execution_, [&](Index user, int) {
       const Index begin = graph_.users.edges.start[user], end = begin + graph_.users.degree(user);
       std::fill(corrections() + Offset(begin) * width, corrections() + Offset(end) * width, Correction(0));
-      for (Index e = begin; e < end; ++e) observations_.edges[e].spread = warm_ ? 0 : kFirstSpread;
+      for (Index e = begin; e < end; ++e) observations_.edges[e].variance = warm_ ? 0 : kFirstSpread;
       for (Index e = begin; warm_ && e < end; ++e) {
         const Index item = graph_.users.other[e];
         const float* mean = users_.mean().row(user);
@@ -127,7 +128,7 @@ class FactorFit {
   Execution& execution_;
   FactorModel model_;
   const Graph graph_;
-  const Plan plan_;
+  const Schedule schedule_;
   SideFit users_, items_;
   Observations observations_;
   Buffer<CorrectionLine> corrections_;

@@ -1,7 +1,7 @@
 #include "fused/pilot.h"
 
-#include "mean/mean_solver.h"
-#include "precision/screen.h"
+#include "fused/mean/mean_solver.h"
+#include "fused/precision/kkt_screening.h"
 
 namespace fuserec {
 namespace {
@@ -10,7 +10,7 @@ constexpr double kPilotTol = 3e-3;
 constexpr double kLeastNoiseShare =
     0.02;                             // The moment estimate of the noise is a difference, and can vanish.
 constexpr double kLeastExcess = 0.1;  // Of squared gradients over what noise alone gives.
-constexpr double kTauPerSpread = 0.4;
+constexpr double kTauPerSd = 0.4;
 constexpr double kDefaultPrior = 10;
 // An entry becomes non-zero when its residuals' products add up to this many standard errors, for an entry
 // with a typical number of raters.
@@ -103,9 +103,9 @@ void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
   if (!problem.after_factors()) pilot.defaults.precision_fusion = kOutlyingProduct * variance / n;
   if (problem.precision != Precision::full) return;
 
-  Screen screen(problem, execution);
+  KktScreening screen(problem, execution);
   screen.measure(BlockMatrices(problem.data), residual);
-  const Screen::Survey survey = screen.survey();
+  const KktScreening::Survey survey = screen.survey();
   if (survey.largest_sum <= 0) return;
   const double standard_error = variance * std::sqrt(survey.squared_raters / survey.n_pairs);
   pilot.ceiling.sparsity = survey.largest_sum / n;
@@ -117,7 +117,7 @@ void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
 }
 
 // The root mean square of the standard deviations of the columns that are not wholly fused.
-double spread(const Problem& problem, const Coefficients& coefficients) {
+double coefficient_sd(const Problem& problem, const Coefficients& coefficients) {
   double total = 0, n_columns = 0;
   for (const Index term : {kUserTerm, kItemTerm}) {
     const std::vector<Index>& rated = problem.design.terms()[term].rated;
@@ -171,7 +171,7 @@ Pilot::Pilot(const Problem& problem, const Options& options, Execution& executio
     defaults.pooled_variance =
         residual_variance(problem, residual, solver.n_levels(), defaults.pooled_variance);
   }
-  defaults.tau = kTauPerSpread * spread(problem, light);
+  defaults.tau = kTauPerSd * coefficient_sd(problem, light);
   ceiling.tau = 32 * defaults.tau;  // Hardly any difference is larger, so TLP is then L1.
   if (precision == Precision::identity) return;
 

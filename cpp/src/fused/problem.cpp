@@ -35,8 +35,8 @@ std::vector<std::uint8_t> most_rated_within(const Dataset& data, Offset budget) 
 
 }  // namespace
 
-Problem::Problem(const Dataset& dataset, const FactorModel* stage, Groundwork earlier, const Options& options,
-                 Execution& execution)
+Problem::Problem(const Dataset& dataset, const FactorModel* stage, ProblemCache earlier,
+                 const Options& options, Execution& execution)
     : data(dataset),
       factors(stage),
       design(dataset, stage != nullptr),
@@ -65,8 +65,10 @@ Problem::Problem(const Dataset& dataset, const FactorModel* stage, Groundwork ea
                                                                     kFewestAfterFactors, kMostAfterFactors)
                                                : kDefaultPairs;
   may_correlate = most_rated_within(data, options.max_pairs.value_or(default_pairs));
-  if (after_factors() && !(shared.echoes && shared.echoes->may_correlate == may_correlate))
-    shared.echoes = std::make_shared<const Echoes>(*factors, data, may_correlate, execution);
+  if (after_factors() &&
+      !(shared.residual_covariance && shared.residual_covariance->may_correlate == may_correlate))
+    shared.residual_covariance =
+        std::make_shared<const ResidualCovariance>(*factors, data, may_correlate, execution);
 }
 
 }  // namespace fuserec

@@ -9,7 +9,8 @@
 //
 // The last line is not in the thesis, whose objective has no minimum: an item with few raters can be fitted
 // exactly at a finite price, and its precision then grows for ever. Each of an entry's p raters takes 1/p of
-// it. After a factor stage, each product e_ij e_il gains its echo (precision/echoes.h).
+// it. After a factor stage, each product e_ij e_il gains a correction
+// (fused/precision/residual_covariance.h).
 #pragma once
 
 #include <memory>
@@ -17,11 +18,11 @@
 
 #include "data/dataset.h"
 #include "factors/factor_model.h"
+#include "fused/mean/common_level.h"
+#include "fused/mean/design.h"
+#include "fused/precision/matrices.h"
+#include "fused/precision/residual_covariance.h"
 #include "fuserec/options.h"
-#include "mean/common_level.h"
-#include "mean/design.h"
-#include "precision/echoes.h"
-#include "precision/matrices.h"
 
 namespace fuserec {
 
@@ -44,16 +45,16 @@ struct FusedState {
 };
 
 // What takes time to set up, and so passes from one fit to the next of the same data and factor stage.
-struct Groundwork {
-  std::shared_ptr<const CommonLevel> common_level;  // Only without a factor stage,
-  std::shared_ptr<const Echoes> echoes;             // and this only with one.
+struct ProblemCache {
+  std::shared_ptr<const CommonLevel> common_level;                // Only without a factor stage,
+  std::shared_ptr<const ResidualCovariance> residual_covariance;  // and this only with one.
 };
 
 // What stays the same along a path of penalties.
 struct Problem {
   // After a factor stage, its leave-one-out residuals are the targets and one over their sds the weights.
   // Without one, `stage` is null.
-  Problem(const Dataset& dataset, const FactorModel* stage, Groundwork earlier, const Options& options,
+  Problem(const Dataset& dataset, const FactorModel* stage, ProblemCache earlier, const Options& options,
           Execution& execution);
 
   bool after_factors() const { return factors != nullptr; }
@@ -61,8 +62,10 @@ struct Problem {
   double target(Index r) const { return after_factors() ? factors->residual[r] : data.ratings.value[r]; }
   double weight(Index r) const { return after_factors() ? 1 / factors->sd[r] : 1; }
   // Of the ratings a <= b.
-  float echo(Index a, Index b) const {
-    return shared.echoes && a < b ? shared.echoes->value[shared.echoes->pairs.find(a, b)] : 0;
+  float product_correction(Index a, Index b) const {
+    return shared.residual_covariance && a < b
+               ? shared.residual_covariance->value[shared.residual_covariance->pairs.find(a, b)]
+               : 0;
   }
 
   // The weight on each pair of a term's owners.
@@ -90,7 +93,7 @@ struct Problem {
 
   // Only pairs of these items may correlate: the most rated ones, as far as the budget of pairs goes.
   std::vector<std::uint8_t> may_correlate;
-  Groundwork shared;
+  ProblemCache shared;
 };
 
 }  // namespace fuserec

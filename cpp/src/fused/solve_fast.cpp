@@ -1,8 +1,8 @@
 #include <optional>
 
+#include "fused/mean/mean_solver.h"
+#include "fused/precision/precision_solver.h"
 #include "fused/solve.h"
-#include "mean/mean_solver.h"
-#include "precision/precision_solver.h"
 
 namespace fuserec {
 namespace {
@@ -42,7 +42,7 @@ class PrecisionBlock {
       return;
     }
     solver_.emplace(problem, start, execution);
-    if (weights.sparsity < kFullyFused) screen_.emplace(problem, execution);
+    if (weights.sparsity < kFullyFused) screening_.emplace(problem, execution);
   }
 
   const BlockMatrices& omega() const { return solver_ ? solver_->omega() : *fixed_; }
@@ -57,13 +57,13 @@ class PrecisionBlock {
       const bool costly = count(omega().links) > std::max(count(residual) / 4, kManyLinks);
       return solver_->descend(residual, weights_, tol, costly ? 1 : kPrecisionReduction);
     };
-    if (!screen_) return step();
+    if (!screening_) return step();
     if (std::max(mean_violation, violation_) > std::max(tol, kReductionBetweenScreens * screened_at_)) {
       violation_ = step();
       if (std::max(mean_violation, violation_) > tol) return violation_;
     }
     execution_.enter("screening");
-    solver_->update_working_set(*screen_, residual, weights_);
+    solver_->update_working_set(*screening_, residual, weights_);
     violation_ = step();
     screened_at_ = std::max(mean_violation, violation_);
     return violation_;
@@ -83,7 +83,7 @@ class PrecisionBlock {
   Execution& execution_;
   std::optional<BlockMatrices> fixed_;
   std::optional<PrecisionSolver> solver_;
-  std::optional<Screen> screen_;
+  std::optional<KktScreening> screening_;
   double violation_ = 0;
   double screened_at_ = kInfinity;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mean/mean_solver.h"
+#include "fused/mean/mean_solver.h"
 
 namespace fuserec {
 namespace {

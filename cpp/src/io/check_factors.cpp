@@ -8,8 +8,11 @@ void check_features(const FactorSide& side, const Side& data) {
   const Index n_features = count(data.scaling.centre);
   require_size(side.feature_centre, n_features, "centres of features");
   require_size(side.feature_gain, n_features, "gains of features");
-  require(Offset(side.traits.size()) <= n_features, "there are more traits than features");
-  require_all(side.traits, [&](Index trait) { return trait >= 0 && trait < n_features; }, "traits");
+  require(Offset(side.interaction_features.size()) <= n_features,
+          "there are more interaction features than features");
+  require_all(
+      side.interaction_features, [&](Index feature) { return feature >= 0 && feature < n_features; },
+      "interaction features");
 }
 
 void check_rows(const FactorSide& side, const Side& data, Index width, Index embedding_width) {
@@ -67,8 +70,10 @@ void check_factors(const FactorModel& model, const Dataset& data) {
   check_features(model.users, data.users);
   check_features(model.items, data.items);
   const Index embedding_width = model.users.embedding.cols;
-  check_rows(model.users, data.users, 1 + model.rank + count(model.items.traits), embedding_width);
-  check_rows(model.items, data.items, 1 + model.rank + count(model.users.traits), embedding_width);
+  check_rows(model.users, data.users, 1 + model.rank + count(model.items.interaction_features),
+             embedding_width);
+  check_rows(model.items, data.items, 1 + model.rank + count(model.users.interaction_features),
+             embedding_width);
   check_priors(model.users);
   check_priors(model.items);
   check_scale(model.scale);

@@ -48,7 +48,7 @@ void check_blocks(const Dataset& data) {
   require(sorted, "the ratings are out of order");
 }
 
-// The shapes are those of the terms in mean/design.h.
+// The shapes are those of the terms in fused/mean/design.h.
 void check_coefficients(const Coefficients& terms, const Dataset& data) {
   const std::vector<Index>& levels = data.context_levels;
   require_size(terms, levels.empty() ? kUserContextTerm : kFirstLevelTerm + 2 * count(levels), "terms");

@@ -23,9 +23,10 @@ void visit(Archive<Stream>&, Lazy<T>&) {}
 
 FUSEREC_STORE_WHOLE(FeatureRows, values, described)
 
-FUSEREC_STORE_WHOLE(FactorSide, traits, feature_centre, feature_gain, mean, variance, embedding, noise_scale,
-                    degree, least_degree, history_centre, history_gain, weights, prior_variance, cold_weights,
-                    cold_variance, unknown_mean, unknown_variance, cold_shift, design_square, digest)
+FUSEREC_STORE_WHOLE(FactorSide, interaction_features, feature_centre, feature_gain, mean, variance, embedding,
+                    noise_scale, degree, least_degree, history_centre, history_gain, weights, prior_variance,
+                    cold_weights, cold_variance, unknown_mean, unknown_variance, cold_shift, design_square,
+                    row_cache)
 FUSEREC_STORE_WHOLE(RatingScale, lowest, highest, centre, unit, middle, reach, rate, inflection,
                     variance_gain)
 FUSEREC_STORE_WHOLE(EffectTable, by_user, by_item, column, prior_variance, keys, mean, variance)

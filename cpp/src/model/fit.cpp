@@ -1,10 +1,10 @@
 // The pipeline:  data -> [factor stage] -> fused model -> [time stage].
 #include "fuserec/fit.h"
 
-#include "admm/size.h"
+#include "fused/admm/size.h"
+#include "fused/mean/mean_solver.h"
 #include "fused/solve.h"
 #include "fused/start.h"
-#include "mean/mean_solver.h"
 #include "model/check_options.h"
 #include "model/state.h"
 #include "support/require.h"
@@ -152,9 +152,9 @@ Model fit(const PreparedData& prepared, const Options& options, const Model* war
   fit_factor_stage(*model, options, warm, execution);
   execution.enter("setup");
   const bool same_stage = warm && warm->data == model->data && warm->factors == model->factors;
-  const Problem problem(data, model->factors.get(), same_stage ? warm->groundwork : Groundwork(), options,
-                        execution);
-  model->groundwork = problem.shared;
+  const Problem problem(data, model->factors.get(), same_stage ? warm->problem_cache : ProblemCache(),
+                        options, execution);
+  model->problem_cache = problem.shared;
   fit_fused_stage(*model, problem, options, warm, execution);
   fit_time_stage(*model, problem, warm, execution);
 

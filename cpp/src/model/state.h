@@ -8,10 +8,10 @@
 #include "factors/factor_model.h"
 #include "factors/fit_factors.h"
 #include "fused/pilot.h"
+#include "fused/precision/item_links.h"
 #include "fused/problem.h"
 #include "fused/unrated.h"
 #include "fuserec/summary.h"
-#include "precision/item_links.h"
 #include "support/lazy.h"
 #include "time/time_model.h"
 
@@ -51,7 +51,7 @@ struct ModelState {
 
   // Only for warm starts on the same data; a loaded model has none.
   std::shared_ptr<const Pilot> pilot;
-  Groundwork groundwork;
+  ProblemCache problem_cache;
   std::optional<FactorOptions> factor_options;
 
   const Side& owners(Index term) const { return term % 2 == 0 ? data->users : data->items; }

@@ -83,12 +83,12 @@ void FusedMean::fold_in_owner(Index term, Index owner, const std::vector<Index>&
   const std::vector<double>& variance = model_.populations[term].variance;
   const Index width = count(variance);
   Matrix hessian(width, width);
-  std::vector<double> pull(width, 0.0), scaled(width);
+  std::vector<double> right_side(width, 0.0), scaled(width);
   const auto observe = [&](const Pairs& pairs, Index row, double weight, double misfit) {
     const double* partner = features(term, term == kUserTerm ? pairs.item[row] : pairs.user[row]);
     for (Index c = 0; c < width; ++c) scaled[c] = partner[c] * std::sqrt(variance[c]);
     for (Index a = 0; a < width; ++a) {
-      pull[a] += weight * misfit * scaled[a];
+      right_side[a] += weight * misfit * scaled[a];
       for (Index b = 0; b < width; ++b) hessian(a, b) += weight * scaled[a] * scaled[b];
     }
   };
@@ -106,7 +106,7 @@ void FusedMean::fold_in_owner(Index term, Index owner, const std::vector<Index>&
   updated.assign(coefficients(term, owner), coefficients(term, owner) + width);
   if (std::isnan(invert_positive_definite(hessian.values.data(), width))) return;
   for (Index c = 0; c < width; ++c)
-    updated[c] += std::sqrt(variance[c]) * dot(hessian.row(c), pull.data(), width);
+    updated[c] += std::sqrt(variance[c]) * dot(hessian.row(c), right_side.data(), width);
 }
 
 void FusedMean::fold_in(const std::vector<double>& target, const std::vector<double>& precision,

@@ -82,10 +82,10 @@ Parts Predictor::predict(const UserView& user, const Query& query) const {
   parts.fused = fused_mean_(user.user, query.item, query.context);
 
   const Block block = query.conditional ? block_for(user, query.context) : Block();
-  double pull = 0;
+  double linked_sum = 0;
   const double precision =
-      for_links(block, query.item, [&](Index k, double link) { pull -= link * block.residual[k]; });
-  if (pull != 0) parts.correlation = noise_sd(user.user, query.item) * pull / precision;
+      for_links(block, query.item, [&](Index k, double link) { linked_sum -= link * block.residual[k]; });
+  if (linked_sum != 0) parts.correlation = noise_sd(user.user, query.item) * linked_sum / precision;
   const double noise = model_.noise_variance / precision;
   // The factor stage has learned each item's noise already, and a second estimate only blurs it.
   parts.variance = factors_ ? base_variance : noise;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "factors/embedding.h"
+#include "data/embedding.h"
 
 namespace fuserec {
 namespace {

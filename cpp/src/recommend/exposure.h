@@ -3,7 +3,7 @@
 //
 //   rating + weight * (spread of the ratings) * log(max(S, 0) + floor),
 //
-// where S is a low-rank reconstruction of who rated what (factors/embedding.h). Its singular values are
+// where S is a low-rank reconstruction of who rated what (data/embedding.h). Its singular values are
 // shrunk, the more the nearer they lie to those of pure noise, so the rank needs no tuning. Every user also
 // gets a little of the average user, which leaves one without ratings with the items' popularity.
 #pragma once
@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "data/dataset.h"
-#include "factors/panel.h"
+#include "linalg/panel.h"
 
 namespace fuserec {
 

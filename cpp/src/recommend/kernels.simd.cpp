@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "factors/panel.h"
+#include "linalg/panel.h"
 
 namespace fuserec::FUSEREC_LEVEL {
 namespace {

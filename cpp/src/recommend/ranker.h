@@ -25,10 +25,10 @@ class Ranker {
   const std::vector<Pick>& list(Index k);
 
  private:
-  void score_exactly(const Asker& asker, Index item);
+  void score_exactly(const QueryUser& query_user, Index item);
 
   const Request& request_;
-  std::vector<Asker> askers_;
+  std::vector<QueryUser> query_users_;
   std::optional<Sieve> sieve_;
   std::vector<Index> own_;
   std::vector<Pick> picks_;

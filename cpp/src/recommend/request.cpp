@@ -75,16 +75,16 @@ Request::Request(const ModelState& state, const Predictor& with, const Recommend
   }
 }
 
-void Request::describe(Index user, Asker& asker) const {
+void Request::describe(Index user, QueryUser& query_user) const {
   const Index row = user_row(predictor, user);
-  asker.user = user;
-  predictor.view(row, !std::isnan(options.occasion.time), asker.view);
-  find_seen(*model.data, predictor.extension(), row, asker.seen);
-  asker.excluded.clear();
-  excluded.append(user, asker.excluded);
+  query_user.user = user;
+  predictor.view(row, !std::isnan(options.occasion.time), query_user.view);
+  find_seen(*model.data, predictor.extension(), row, query_user.seen);
+  query_user.excluded.clear();
+  excluded.append(user, query_user.excluded);
   if (!exposure) return;
-  if (asker.chance.rows() == 0) asker.chance = Panel(1, exposure->width());
-  asker.floor = exposure->user_vector(asker.seen, asker.chance.row(0));
+  if (query_user.chance.rows() == 0) query_user.chance = Panel(1, exposure->width());
+  query_user.floor = exposure->user_vector(query_user.seen, query_user.chance.row(0));
 }
 
 // History moves only the items that had no ratings.

@@ -22,7 +22,7 @@ class ItemsByUser {
 std::vector<Index> known_levels(const ModelState& model, const Occasion& occasion);
 
 // A user who is to get a list. Items rise.
-struct Asker {
+struct QueryUser {
   Index user = -1;  // As in the request.
   UserView view;
   std::vector<Index> seen;
@@ -37,7 +37,7 @@ struct Request {
   Request(const Request&) = delete;
 
   const Index* context() const { return levels.empty() ? nullptr : levels.data(); }
-  void describe(Index user, Asker& asker) const;
+  void describe(Index user, QueryUser& query_user) const;
 
   const ModelState& model;
   const Predictor& predictor;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "factors/panel.h"
+#include "linalg/panel.h"
 #include "recommend/kernels.h"
 
 namespace fuserec {

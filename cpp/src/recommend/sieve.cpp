@@ -25,13 +25,13 @@ Sieve::Sieve(const Request& request, Index most_users)
       tile_(most_users, Tiles::kItems),
       scores_(most_users, catalog_.linear.size() * Tiles::kItems) {}
 
-void Sieve::score(const Asker* askers, Index n_users) {
+void Sieve::score(const QueryUser* query_users, Index n_users) {
   const Index n_tiles = catalog_.linear.size();
   const Offset wanted = request_.exposure ? 1 + kHeadPerPick * request_.options.n / Tiles::kItems : n_tiles;
   const Index head = Index(std::min<Offset>(wanted, n_tiles));
   order_.resize(n_users);
   for (Index k = 0; k < n_users; ++k) {
-    prepare(order_[k] = k, askers[k]);
+    prepare(order_[k] = k, query_users[k]);
     rows_[k].n_tiles = head;
     rows_[k].bar = kLeftOut;
   }
@@ -65,16 +65,16 @@ const std::vector<Index>& Sieve::shortlist(Index k) {
 }
 
 // Writes the user's vectors, and the terms that concern single items.
-void Sieve::prepare(Index k, const Asker& asker) {
+void Sieve::prepare(Index k, const QueryUser& query_user) {
   const Predictor& predictor = request_.predictor;
   float *latent = vectors_.latent.row(k), *linear = vectors_.linear.row(k), *scores = scores_.row(k);
-  if (predictor.factors()) predictor.factors()->user_vector(asker.view.user, request_.context(), latent);
-  catalog_.rough.vectors.user_linear(predictor, asker.view, request_.options.occasion.time, linear);
+  if (predictor.factors()) predictor.factors()->user_vector(query_user.view.user, request_.context(), latent);
+  catalog_.rough.vectors.user_linear(predictor, query_user.view, request_.options.occasion.time, linear);
   Row& row = rows_[k];
   row.touched.clear();
-  const float correlation = add_correlation(k, asker);
+  const float correlation = add_correlation(k, query_user);
   row.first_left_out = count(row.touched);
-  for (const std::vector<Index>* left_out : {&asker.seen, &asker.excluded}) {
+  for (const std::vector<Index>* left_out : {&query_user.seen, &query_user.excluded}) {
     for (const Index item : *left_out) {
       const Index position = catalog_.find(item);
       if (position < 0) continue;
@@ -90,24 +90,24 @@ void Sieve::prepare(Index k, const Asker& asker) {
   row.error = link.error + link.steepest * most_latent * catalog_.latent.rounding() +
               most_linear * catalog_.linear.rounding() + kRounding * (std::abs(link.intercept) + correlation);
   if (!request_.exposure) return;
-  copy_row(asker.chance, 0, vectors_.chance, k);
-  row.floor = asker.floor;
-  const float chance_error = catalog_.chance.bound(asker.chance.row(0)) * catalog_.chance.rounding();
+  copy_row(query_user.chance, 0, vectors_.chance, k);
+  row.floor = query_user.floor;
+  const float chance_error = catalog_.chance.bound(query_user.chance.row(0)) * catalog_.chance.rounding();
   row.error += float(request_.exposure->weight()) * (kRoughLogError + chance_error / row.floor);
 }
 
 // Returns the most by which it moved a score.
-float Sieve::add_correlation(Index k, const Asker& asker) {
+float Sieve::add_correlation(Index k, const QueryUser& query_user) {
   if (request_.model.fused.precision.entries.empty()) return 0;
   const ItemLinks& all_links = request_.model.links;
-  const Block block = request_.predictor.block_for(asker.view, request_.context());
+  const Block block = request_.predictor.block_for(query_user.view, request_.context());
   linked_.resize(block.size + 1);
   Index n_linked = 0;
   for (Index l = 0; l < block.size; ++l) {  // Without a branch, as few have links.
     linked_[n_linked] = l;
     n_linked += all_links.row(block.item[l]).size > 0;
   }
-  const double gain = -block.shrinkage * user_noise_sd(request_.predictor, asker.view.user);
+  const double gain = -block.shrinkage * user_noise_sd(request_.predictor, query_user.view.user);
   float *scores = scores_.row(k), largest = 0;
   for (Index t = 0; t < n_linked; ++t) {
     const ItemLinks::Row links = all_links.row(block.item[linked_[t]]);

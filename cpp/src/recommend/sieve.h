@@ -17,7 +17,7 @@ class Sieve {
  public:
   Sieve(const Request& request, Index most_users);
 
-  void score(const Asker* askers, Index n_users);
+  void score(const QueryUser* query_users, Index n_users);
   // Once for each user of the block. It holds no item that they have rated, or that is excluded.
   const std::vector<Index>& shortlist(Index k);
 
@@ -35,8 +35,8 @@ class Sieve {
     Index first_left_out = 0;
   };
 
-  void prepare(Index k, const Asker& asker);
-  float add_correlation(Index k, const Asker& asker);
+  void prepare(Index k, const QueryUser& query_user);
+  float add_correlation(Index k, const QueryUser& query_user);
   // Row r of `chance` is that of the user order_[r].
   void add_tile(const Panel& chance, Index n_users, Index tile);
   void add_exposure(const Panel& chance, Index n_users, Index tile);

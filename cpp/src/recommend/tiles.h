@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "factors/panel.h"
+#include "linalg/panel.h"
 
 namespace fuserec {
 

@@ -14,7 +14,7 @@ from fuserec.baselines.sample import Bilinear, Sample, Vector
 from fuserec.codebook import Codebook, CodedRatings
 from fuserec.fitting.pipeline import FEWEST_HELD_OUT, HELD_OUT_SHARE, code_validation
 from fuserec.metrics import rmse
-from fuserec.model_selection.dealing import deal
+from fuserec.model_selection.per_user import split_cells
 from fuserec.tables import Columns, RatingTable, prepare_pairs, prepare_ratings
 
 Params = dict[str, Any]
@@ -74,7 +74,7 @@ class Baseline(RegressorMixin, BaseEstimator):
             params, model, search = self._tune(sample, paths, code_validation(validation, codebook))
         else:
             shares = (1 - HELD_OUT_SHARE, HELD_OUT_SHARE)
-            held = deal(rows.user, shares, np.random.default_rng(self.random_state)) == 1
+            held = split_cells(rows.user, shares, np.random.default_rng(self.random_state)) == 1
             params, warm, search = paths[0][len(paths[0]) // 2], None, []
             if sum(map(len, paths)) > 1 and held.sum() >= FEWEST_HELD_OUT:
                 part = Sample(rows.where(~held), features[0], features[1], self._unit)

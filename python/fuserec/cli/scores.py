@@ -9,9 +9,9 @@ import pandas as pd
 
 from fuserec import _core
 from fuserec.cli.messages import counted, say
+from fuserec.evaluation.formatting import readable_scores
 from fuserec.files import atomic_write, write_table
 from fuserec.fitting.settings import thread_count
-from fuserec.formatting import readable_scores
 
 _SPLITS = {"random": "Random hold-out", "test": "Test file", "forward": "Forward split (the latest ratings)"}
 _SUBSETS = {

@@ -22,7 +22,7 @@ def add_model_argument(parser: argparse.ArgumentParser) -> None:
 
 def add_newcomers(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("what the fit did not see (the model is not changed)")
-    group.add_argument("--history", metavar="FILE", help="further ratings, by new or known users")
+    group.add_argument("--history", metavar="FILE", help="new ratings, by new or known users")
     group.add_argument("--users", metavar="FILE", help="features of new users")
     group.add_argument("--items", metavar="FILE", help="features of new items")
 
@@ -53,7 +53,7 @@ def occasion(args: argparse.Namespace, model: FusedRecommender) -> dict[str, Any
 
 
 def load_model(args: argparse.Namespace) -> FusedRecommender:
-    from fuserec.persistence import load
+    from fuserec.estimator import load
 
     return load(args.model).set_params(n_jobs=args.n_jobs, verbose=False)
 
@@ -75,10 +75,10 @@ def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[st
 
 def _say_what_is_odd(model: FusedRecommender, history: Any, item_features: Any) -> None:
     """Titles in place of ids, or another scale, would otherwise pass unseen."""
-    from fuserec.tables import prepare_further_ratings
+    from fuserec.tables import prepare_new_ratings
 
     codebook = model.fitted_.codebook.extended(None, None, item_features)[0]
-    table = prepare_further_ratings(history, codebook.columns)
+    table = prepare_new_ratings(history, codebook.columns)
     if table is None:
         return
     items = table.items.take(table.item)
@@ -91,7 +91,7 @@ def _say_what_is_odd(model: FusedRecommender, history: Any, item_features: Any) 
 
 def with_labels(model: FusedRecommender, table: pd.DataFrame) -> pd.DataFrame:
     """The table with each item's label beside it, if its first column holds items."""
-    from fuserec.recommending import label_name
+    from fuserec.lists.recommending import label_name
 
     codebook = model.fitted_.codebook
     if table.columns[0] == "item" and codebook.items.labels is not None:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from fuserec.datasets.noise import block_precisions, error_covariance
-from fuserec.model_selection import dealing
+from fuserec.model_selection.per_user import PARTS, split_cells
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Simulation:
 
     def covariances(self, split: str = "test") -> dict[int, NDArray[np.float64]]:
         """The true covariance of each user's errors in one split, in row order: what `wrmse` takes."""
-        wanted = dealing.PARTS.index(split)
+        wanted = PARTS.index(split)
         user, item = self.ratings["user"].to_numpy(), self.ratings["item"].to_numpy()
-        part = pd.Index(dealing.PARTS).get_indexer(pd.Index(self.ratings["split"]))
+        part = pd.Index(PARTS).get_indexer(pd.Index(self.ratings["split"]))
         blocks = {}
         for i, rows in enumerate(_rows_by_user(user)):
             if (chosen := part[rows] == wanted).any():
@@ -103,9 +103,9 @@ def make_simulation(
     user_groups, beta = coefficients(n_users, n_user_groups, 1 + n_item_features)
     item_groups, alpha = coefficients(n_items, n_item_groups, n_user_features)
     user, item = _rated_pairs(n_users, n_items, observed, rng)
-    part = dealing.deal(user, split_shares, rng)
+    part = split_cells(user, split_shares, rng)
     if repair and part.any():
-        part = dealing.repair(user, item, part, rng)
+        part = repair(user, item, part, rng)
 
     # By group, so that nothing of the size ratings x features is built.
     alphas, betas = (
@@ -124,7 +124,7 @@ def make_simulation(
 
     x_names = [f"x{k + 1}" for k in range(n_user_features)]
     y_names = [f"y{k + 1}" for k in range(n_item_features)]
-    split = pd.Index(dealing.PARTS).take(part)
+    split = pd.Index(PARTS).take(part)
     return Simulation(
         ratings=pd.DataFrame({"user": user, "item": item, "rating": mean + errors, "split": split}),
         users=pd.DataFrame(x, columns=x_names).reset_index(names="user"),

@@ -16,7 +16,7 @@ from fuserec.codebook import Codebook, CodedRatings
 from fuserec.fitting.search import FEW_RATINGS, Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
 from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened
-from fuserec.tables import Columns, prepare_further_ratings, prepare_ratings
+from fuserec.tables import Columns, prepare_new_ratings, prepare_ratings
 
 HELD_OUT_SHARE = 0.15
 HELD_OUT_SHARE_AFTER_FACTORS = 0.08  # There is less to tune, and the factor stage gains from every rating.
@@ -82,7 +82,7 @@ def _hold_out(coded: CodedRatings, settings: Settings) -> np.ndarray:
 
 
 def code_validation(validation: Any, codebook: Codebook) -> CodedRatings:
-    table = prepare_further_ratings(validation, codebook.columns)
+    table = prepare_new_ratings(validation, codebook.columns)
     if table is None:
         raise ValueError("the validation table has no ratings")
     coded = codebook.code_ratings(table)

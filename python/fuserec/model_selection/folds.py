@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuserec.model_selection.dealing import shuffled_places
+from fuserec.model_selection.per_user import shuffled_places
 from fuserec.model_selection.splits import distinct_cells
 from fuserec.tables import Columns, prepare_pairs
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuserec.model_selection.dealing import PARTS, deal, repair
+from fuserec.model_selection.per_user import PARTS, repair, split_cells
 from fuserec.tables import Columns, IdIndex, to_seconds
 from fuserec.tables.cells import to_numbers
 from fuserec.tables.columns import require_column
@@ -28,7 +28,7 @@ def split_per_user(
     """Holds out a random share of each user's ratings. Every user keeps at least one in train."""
     frame, columns = rated_rows(ratings, columns)
     user, _, cell = _cells_of(frame, columns)
-    part = deal(user, (1 - _share(test_size), test_size), np.random.default_rng(random_state))
+    part = split_cells(user, (1 - _share(test_size), test_size), np.random.default_rng(random_state))
     return _divide(frame, part[cell] == 1)
 
 
@@ -83,7 +83,7 @@ def split_repaired(
     frame, columns = rated_rows(ratings, columns)
     user, item, cell = _cells_of(frame, replace(columns, context=()))
     rng = np.random.default_rng(random_state)
-    part = repair(user, item, deal(user, shares, rng), rng)[cell]
+    part = repair(user, item, split_cells(user, shares, rng), rng)[cell]
     return frame[part == 0], frame[part == 1], frame[part == 2]
 
 

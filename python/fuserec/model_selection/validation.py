@@ -87,7 +87,7 @@ def _scores(
     """A row per candidate and fold."""
     from sklearn.base import clone
 
-    from fuserec.spreading import spread_tasks
+    from fuserec.parallel.tasks import run_in_parallel
 
     models = [clone(estimator).set_params(**params) for params in candidates]
     names = (*_TASK_COLUMNS, "time_col", "context_cols")
@@ -103,7 +103,7 @@ def _scores(
     given = {"user_features": user_features, "item_features": item_features}
     features = {name: table for name, table in given.items() if table is not None}
     tasks = list(product(range(len(models)), range(len(folds))))
-    rows = spread_tasks(_score_fold, tasks, (models, folds, frame, columns.rating, features), n_jobs)
+    rows = run_in_parallel(_score_fold, tasks, (models, folds, frame, columns.rating, features), n_jobs)
     return pd.DataFrame(list(rows), index=pd.MultiIndex.from_tuples(tasks, names=["candidate", "fold"]))
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.base import clone
 
 from fuserec.estimator import FusedRecommender
-from fuserec.evaluation import MODEL, Vector, accuracy, baseline_predictions
+from fuserec.evaluation.scoring import MODEL, Vector, accuracy, baseline_predictions
 from fuserec.fitting.pipeline import FEWEST_HELD_OUT
 from fuserec.insight.view import View
-from fuserec.model_selection.dealing import deal
+from fuserec.model_selection.per_user import split_cells
 
 REFIT_SHARE = 0.1
 
@@ -54,7 +54,7 @@ def held_out_trial(model: FusedRecommender) -> Trial | None:
         }
         pairs, truth, own = pd.DataFrame(ids), held.rating, (held.prediction, held.std)
     else:
-        is_held = deal(user, (1 - REFIT_SHARE, REFIT_SHARE), np.random.default_rng(0)) == 1
+        is_held = split_cells(user, (1 - REFIT_SHARE, REFIT_SHARE), np.random.default_rng(0)) == 1
         if is_held.sum() < FEWEST_HELD_OUT:
             return None
         source, train, pairs, truth = "refit", ratings[~is_held], ratings[is_held], rating[is_held]

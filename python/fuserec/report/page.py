@@ -15,10 +15,10 @@ import pandas as pd
 
 from fuserec import __version__, plot
 from fuserec.estimator import FusedRecommender
-from fuserec.evaluation import MODEL
+from fuserec.evaluation.formatting import decimals_for, readable_scores
+from fuserec.evaluation.scoring import MODEL
 from fuserec.files import atomic_write
 from fuserec.fitting.pipeline import rescales_std
-from fuserec.formatting import decimals_for, readable_scores
 from fuserec.insight.view import View
 from fuserec.plot.errors import draw_calibration
 from fuserec.plot.fitting import searched_weights

@@ -5,12 +5,12 @@ import os
 import numpy as np
 import pandas as pd
 
-from fuserec.correlations import item_correlations
 from fuserec.datasets import MovieLens, load_movielens
 from fuserec.estimator import FusedRecommender
+from fuserec.insight.correlations import item_correlations
 from fuserec.metrics import rmse
 from fuserec.model_selection import split_repaired
-from fuserec.model_selection.dealing import PARTS
+from fuserec.model_selection.per_user import PARTS
 from fuserec.reproduce.figures import correlation_histogram, correlation_scatter
 from fuserec.reproduce.methods import Split, baselines
 from fuserec.reproduce.running import Result, Row, averages, gains, run_replicates

@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from fuserec.spreading import spread_tasks
+from fuserec.parallel.tasks import run_in_parallel
 
 Row = dict[str, Any]
 
@@ -32,7 +32,7 @@ def run_replicates(
     if n < 1:
         raise ValueError(f"there must be at least 1 replicate, not {n}")
     seeds = np.random.SeedSequence(checked(seed)).generate_state(n).tolist()
-    results = spread_tasks(_quietly, seeds, (replicate, *shared), n_jobs)
+    results = run_in_parallel(_quietly, seeds, (replicate, *shared), n_jobs)
     progress = tqdm(results, total=n, unit=" replicates", disable=not verbose)
     return pd.DataFrame([{"replicate": k, **row} for k, rows in enumerate(progress) for row in rows])
 

@@ -9,7 +9,7 @@ import pandas as pd
 from fuserec.baselines import SoftImpute
 from fuserec.datasets import make_simulation
 from fuserec.metrics import rmse, wrmse
-from fuserec.model_selection.dealing import PARTS
+from fuserec.model_selection.per_user import PARTS
 from fuserec.reproduce.figures import paper_figure
 from fuserec.reproduce.methods import FUSED, PUBLISHED, Split, baselines
 from fuserec.reproduce.running import Result, Row, averages, gains, run_replicates

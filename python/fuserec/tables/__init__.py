@@ -5,8 +5,8 @@ from fuserec.tables.context import ContextEncoder
 from fuserec.tables.encoding import FeatureEncoder
 from fuserec.tables.features import FeatureTable, prepare_features
 from fuserec.tables.frames import as_frame
-from fuserec.tables.further import prepare_further_ratings, rated_pairs
 from fuserec.tables.ids import IdIndex
+from fuserec.tables.new_ratings import prepare_new_ratings, rated_pairs
 from fuserec.tables.pairs import PairTable, prepare_pairs
 from fuserec.tables.ratings import RatingTable, prepare_ratings
 from fuserec.tables.times import to_seconds
@@ -21,7 +21,7 @@ __all__ = [
     "RatingTable",
     "as_frame",
     "prepare_features",
-    "prepare_further_ratings",
+    "prepare_new_ratings",
     "prepare_pairs",
     "prepare_ratings",
     "rated_pairs",

@@ -1,0 +1,94 @@
+#include "data/embedding.h"
+
+#include <cmath>
+
+#include "linalg/dense.h"
+
+namespace fuserec {
+namespace {
+
+constexpr float kDegreePower = 0.35f;
+constexpr double kLeastEigenvalue = 1e-6;  // Relative to the largest: below it lies rounding error.
+
+std::vector<float> degree_scales(const Adjacency& side) {
+  std::vector<float> scales(side.rows());
+  for (Index row = 0; row < side.rows(); ++row)
+    scales[row] = std::pow(float(std::max(side.degree(row), 1)), -kDegreePower);
+  return scales;
+}
+
+// The scaled R, or its transpose, times a panel.
+Panel scaled_product(const Adjacency& side, const std::vector<float>& own_scale,
+                     const std::vector<float>& other_scale, const Panel& panel, Execution& execution) {
+  Panel out(side.rows(), panel.width());
+  side.for_each_row(execution, [&](Index row, int) {
+    add_rows(panel, side.others(row), side.degree(row), other_scale.data(), out.row(row));
+    for (Index c = 0; c < out.width(); ++c) out(row, c) *= own_scale[row];
+  });
+  return out;
+}
+
+struct Axes {
+  Panel rotation;              // panel * rotation has orthogonal columns,
+  std::vector<float> lengths;  // of these falling lengths.
+};
+
+Axes principal_axes(const Panel& panel, Index cols, Execution& execution) {
+  const Panel gram = transposed_product(panel, cols, panel, execution);
+  Matrix vectors(cols, cols);
+  for (Index r = 0; r < cols; ++r) std::copy_n(gram.row(r), cols, vectors.row(r));
+  std::vector<double> values(cols);
+  symmetric_eigen(vectors.row(0), cols, values.data());
+  Axes axes{Panel(cols, cols), {}};
+  for (Index k = cols - 1; k >= 0 && values[k] > kLeastEigenvalue * values.back(); --k) {
+    for (Index r = 0; r < cols; ++r) axes.rotation(r, cols - 1 - k) = float(vectors(k, r));
+    axes.lengths.push_back(float(std::sqrt(values[k])));
+  }
+  return axes;
+}
+
+void divide_rows(Panel& panel, const std::vector<float>& divisors, Execution& execution) {
+  execution.for_each(panel.rows(), 4096, [&](Index row, int) {
+    for (Index c = 0; c < panel.width(); ++c) panel(row, c) /= divisors[row];
+  });
+}
+
+}  // namespace
+
+// Subspace iteration from a random start.
+Embedding embed(const Graph& graph, Index rank, int iterations, std::uint64_t seed, Execution& execution) {
+  if (rank == 0) return {Panel(graph.users.rows(), 0), Panel(graph.items.rows(), 0), {}};
+  const std::vector<float> user_scale = degree_scales(graph.users), item_scale = degree_scales(graph.items);
+  Panel users(graph.users.rows(), rank), items;
+  graph.users.for_each_row(execution, [&](Index row, int) {
+    for (Index c = 0; c < rank; ++c) users(row, c) = scatter(seed, row, c);
+  });
+  for (int iteration = 0; iteration < iterations; ++iteration) {
+    items = scaled_product(graph.items, item_scale, user_scale, users, execution);
+    Axes axes = principal_axes(items, rank, execution);
+    for (Index r = 0; r < rank; ++r) {
+      for (Index c = 0; c < count(axes.lengths); ++c) axes.rotation(r, c) /= axes.lengths[c];
+    }
+    rank = count(axes.lengths);
+    items = product(items, axes.rotation, execution);
+    users = scaled_product(graph.users, user_scale, item_scale, items, execution);
+  }
+  const Axes axes = principal_axes(users, rank, execution);
+  Embedding embedding{product(users, axes.rotation, execution), product(items, axes.rotation, execution),
+                      axes.lengths};
+  divide_rows(embedding.users, user_scale, execution);
+  divide_rows(embedding.items, item_scale, execution);
+  return embedding;
+}
+
+float embedding_weight(Index item_degree) {
+  return std::pow(float(std::max(item_degree, 1)), -2 * kDegreePower);
+}
+
+float scatter(std::uint64_t seed, Index row, Index column) {
+  const std::uint64_t bits =
+      mix_bits(seed * 0xd1342543de82ef95 + ((std::uint64_t(row) << 16) + column + 1) * 0x9e3779b97f4a7c15);
+  return float(std::int32_t(bits >> 40)) / (1 << 23) - 1;
+}
+
+}  // namespace fuserec

@@ -1,0 +1,75 @@
+#include "factors/likelihood/rating_scale.h"
+
+namespace fuserec {
+namespace {
+
+constexpr Index kSample = 10'000;
+constexpr double kOutlierDistance = 3;  // From the bulk of the ratings, in its own widths.
+constexpr double kMargin = 0.15;        // From each end of the scale to the link's limit, in its widths.
+constexpr double kEndZone = 0.1;
+constexpr double kLeastAtEnds = 0.02;
+
+// The bulk is all but a thousandth at each end, and all but one rating at least.
+void bound_outliers(const std::vector<double>& values, RatingScale& scale) {
+  constexpr Index kFewestToJudge = 20;
+  std::vector<double> sample;
+  for (std::size_t r = 0; r < values.size(); r += values.size() / kSample + 1) sample.push_back(values[r]);
+  const auto ranked = [&](Index k) {
+    std::nth_element(sample.begin(), sample.begin() + k, sample.end());
+    return sample[k];
+  };
+  if (count(sample) < kFewestToJudge) return;
+  const Index tail = 1 + count(sample) / 1000;
+  const double low = ranked(tail), high = ranked(count(sample) - 1 - tail);
+  if (low == high) return;
+  scale.lowest = low - kOutlierDistance * (high - low);
+  scale.highest = high + kOutlierDistance * (high - low);
+}
+
+}  // namespace
+
+RatingScale make_scale(const Dataset& data) {
+  const std::vector<double>& values = data.ratings.value;
+  RatingScale scale;
+  bound_outliers(values, scale);
+  double low = kInfinity, high = -kInfinity, offset = 0, squares = 0, at_ends = 0;
+  const double first = without_outlier(scale, values[0]);
+  for (const double value : values) {
+    const double kept = without_outlier(scale, value);
+    low = std::min(low, kept);
+    high = std::max(high, kept);
+    offset += kept - first;
+  }
+  scale.centre = first + offset / data.size();
+  for (const double value : values) {
+    squares += square(without_outlier(scale, value) - scale.centre);
+    at_ends += std::min(value - low, high - value) < (kEndZone - 1e-9) * (high - low);
+  }
+  if (squares == 0) return scale;
+  scale.unit = std::sqrt(squares / data.size());
+  // Only ends that ratings run into need a link.
+  if (!data.discrete || at_ends < kLeastAtEnds * data.size()) return scale;
+  const double middle = ((low + high) / 2 - scale.centre) / scale.unit,
+               reach = (0.5 + kMargin) * (high - low) / scale.unit;
+  scale.middle = float(middle);
+  scale.reach = float(reach);
+  scale.rate = float(reach / (square(reach) - square(middle)));
+  scale.inflection = float(std::atanh(middle / reach) / scale.rate);
+  return scale;
+}
+
+Moments rating_moments(const RatingScale& scale, Latent latent) {
+  Moments rating{latent.mean, latent.variance + latent.noise};
+  if (scale.rate > 0) {
+    const float factor = sharpness(scale, float(latent.variance));
+    const float height =
+        1 - 2 / (1 + std::exp(2 * factor * scale.rate * float(latent.mean - scale.inflection)));
+    const float slope = scale.reach * scale.rate * (1 - square(height)) + kLeastSlope;
+    rating = {scale.middle + scale.reach * height,
+              square(factor * slope) * latent.variance + slope * latent.noise};
+  }
+  return {scale.centre + scale.unit * rating.mean,
+          square(scale.unit) * scale.variance_gain * rating.variance};
+}
+
+}  // namespace fuserec

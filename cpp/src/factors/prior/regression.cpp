@@ -1,0 +1,140 @@
+#include "factors/prior/regression.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fuserec {
+namespace {
+
+constexpr float kGroupShare = 0.1f;  // The share of an output's variance that a group is expected to explain,
+constexpr float kGroupStrength = 10;  // and the number of weights that this guess is worth.
+constexpr float kRelevanceStrength = 10;
+constexpr float kConstantShare = 0.3f;  // The first output's constant is all but free instead.
+constexpr float kTiny = 1e-30f;
+
+// Per column, the sum of the products of entries.
+std::vector<float> column_dots(const Panel& a, const Panel& b) {
+  std::vector<float> sums(a.width());
+  for (Index r = 0; r < a.rows(); ++r) {
+    for (Index c = 0; c < a.width(); ++c) sums[c] += a(r, c) * b(r, c);
+  }
+  return sums;
+}
+
+template <class Body>
+void for_entries(const Panel& panel, Body&& body) {
+  for (Index r = 0; r < panel.rows(); ++r) {
+    for (Index c = 0; c < panel.width(); ++c) body(r, c);
+  }
+}
+
+}  // namespace
+
+Regression::Regression(Panel covariates, std::vector<Index> group_end,
+                       const std::vector<float>& output_variance, Execution& execution)
+    : covariates_(std::move(covariates)),
+      squares_(covariates_.rows(), covariates_.width()),
+      group_end_(std::move(group_end)),
+      n_outputs_(count(output_variance)),
+      weights_(group_end_.back(), n_outputs_),
+      variance_(weights_),
+      group_prior_(count(group_end_), n_outputs_),
+      relevance_(group_end_.back(), 1) {
+  const Panel totals =
+      transposed_product(squares_, weights_.rows(), 1, execution, [&](Index begin, Index end, float* ones) {
+        std::transform(covariates_.row(begin), covariates_.row(end), squares_.row(begin), square<float>);
+        std::fill_n(ones, (end - begin) * kLine, 1.0f);
+      });
+  for (Index group = 0, column = 0; group < count(group_end_); ++group) {
+    float norm = 0;
+    for (; column < group_end_[group]; ++column) norm += totals(column, 0) / totals(0, 0);
+    group_norm_.push_back(std::max(norm, 1e-3f));
+    for (Index t = 0; t < n_outputs_; ++t) {
+      group_prior_(group, t) = group == 0 ? (t == 0 ? 1 : kConstantShare * output_variance[t])
+                                          : kGroupShare * output_variance[t] / group_norm_[group];
+    }
+  }
+}
+
+Panel Regression::prior_precision() const {
+  Panel precision(weights_.rows(), weights_.width());
+  for (Index group = 0, column = 0; group < count(group_end_); ++group) {
+    for (; column < group_end_[group]; ++column) {
+      for (Index t = 0; t < n_outputs_; ++t) precision(column, t) = 1 / prior(group, column, t);
+    }
+  }
+  return precision;
+}
+
+Panel Regression::inverse_diagonal(const Panel& precision, Execution& execution) const {
+  const Panel ridge = prior_precision();
+  Panel diagonal = transposed_product(squares_, weights_.rows(), precision, execution);
+  for_entries(diagonal,
+              [&](Index r, Index t) { diagonal(r, t) = 1 / (diagonal(r, t) + ridge(r, t) + kTiny); });
+  return diagonal;
+}
+
+void Regression::weigh(const Panel& precision, Execution& execution) {
+  variance_ = inverse_diagonal(precision, execution);
+}
+
+void Regression::improve(const Panel& slope, const Panel& curvature, int iterations, Execution& execution) {
+  const Index n = weights_.rows(), width = weights_.width();
+  const Panel ridge = prior_precision(), preconditioner = inverse_diagonal(curvature, execution);
+  Panel residual = transposed_product(covariates_, n, slope, execution), direction(n, width),
+        scaled(n, width);
+  for_entries(residual, [&](Index r, Index t) { residual(r, t) -= ridge(r, t) * weights_(r, t); });
+  std::vector<float> previous(width, 1);
+  for (int iteration = 0; iteration < iterations; ++iteration) {
+    for_entries(residual, [&](Index r, Index t) { scaled(r, t) = preconditioner(r, t) * residual(r, t); });
+    const std::vector<float> size = column_dots(scaled, residual);
+    for_entries(residual, [&](Index r, Index t) {
+      direction(r, t) = scaled(r, t) + size[t] / (previous[t] + kTiny) * direction(r, t);
+    });
+    Panel image =
+        transposed_product(covariates_, n, width, execution, [&](Index begin, Index end, float* out) {
+          multiply_rows(covariates_, begin, end, direction, out);
+          std::transform(curvature.row(begin), curvature.row(end), out, out, std::multiplies<>());
+        });
+    for_entries(image, [&](Index r, Index t) { image(r, t) += ridge(r, t) * direction(r, t); });
+    const std::vector<float> stiffness = column_dots(image, direction);
+    for_entries(image, [&](Index r, Index t) {
+      const float length = size[t] / (stiffness[t] + kTiny);
+      weights_(r, t) += length * direction(r, t);
+      residual(r, t) -= length * image(r, t);
+    });
+    previous = size;
+  }
+}
+
+void Regression::learn_prior(const std::vector<float>& output_variance) {
+  for (Index t = 1; t < n_outputs_; ++t) group_prior_(0, t) = kConstantShare * output_variance[t];
+  for (Index group = 1; group < count(group_end_); ++group) {
+    std::vector<float> squares(n_outputs_), determined(n_outputs_);
+    for (Index column = group_end_[group - 1]; column < group_end_[group]; ++column) {
+      float column_squares = 0, column_determined = 0;
+      for (Index t = 0; t < n_outputs_; ++t) {
+        const float share = std::max(0.0f, 1 - variance_(column, t) / prior(group, column, t));
+        squares[t] += square(weights_(column, t)) / relevance_[column];
+        determined[t] += share;
+        column_squares += square(weights_(column, t)) / group_prior_(group, t);
+        column_determined += share;
+      }
+      relevance_[column] = (column_squares + kRelevanceStrength) / (column_determined + kRelevanceStrength);
+    }
+    for (Index t = 0; t < n_outputs_; ++t) {
+      const float guess = kGroupShare * output_variance[t] / group_norm_[group];
+      group_prior_(group, t) = (squares[t] + kGroupStrength * guess) / (determined[t] + kGroupStrength);
+    }
+  }
+}
+
+void Regression::predict(Index begin, Index end, float* mean) const {
+  multiply_rows(covariates_, begin, end, weights_, mean);
+}
+
+void Regression::predict_variance(Index begin, Index end, float* variance) const {
+  multiply_rows(squares_, begin, end, variance_, variance);
+}
+
+}  // namespace fuserec

@@ -1,0 +1,5 @@
+"""Scores of a model on held-out rows, beside simple baselines."""
+
+from fuserec.evaluation.scoring import evaluate, liked_threshold, most_popular
+
+__all__ = ["evaluate", "liked_threshold", "most_popular"]

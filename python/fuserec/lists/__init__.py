@@ -1,0 +1,1 @@
+"""Top-N lists in the user's own ids."""

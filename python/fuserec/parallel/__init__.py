@@ -1,0 +1,1 @@
+"""Work over several processes, or over a cluster."""

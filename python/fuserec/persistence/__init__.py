@@ -1,0 +1,1 @@
+"""What a model or its data becomes on disk."""
