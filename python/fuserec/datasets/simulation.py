@@ -105,7 +105,7 @@ def make_simulation(
     user, item = _rated_pairs(n_users, n_items, observed, rng)
     part = split_cells(user, split_shares, rng)
     if repair and part.any():
-        part = repair(user, item, part, rng)
+        part = repair_split(user, item, part, rng)
 
     # By group, so that nothing of the size ratings x features is built.
     alphas, betas = (
