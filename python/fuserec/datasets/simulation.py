@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fuserec.datasets.noise import block_precisions, error_covariance
 from fuserec.model_selection.per_user import PARTS, split_cells
+from fuserec.model_selection.per_user import repair as repair_split
 
 
 @dataclass(frozen=True)
