@@ -73,7 +73,7 @@ def test_a_sparse_precision_matrix_is_recovered_with_its_signs(penalty):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_after_factors_the_graph_shows_twins_and_nothing_that_taste_explains(seed):
+def test_after_factors_predictions_link_twins_and_nothing_that_taste_explains(seed):
     rng = np.random.default_rng(seed)
     n_users, n_items = 900, 80
     loadings, noise = 0.3 * rng.normal(size=(n_items, 3)), 0.5 * rng.normal(size=(n_users, n_items))
@@ -82,10 +82,11 @@ def test_after_factors_the_graph_shows_twins_and_nothing_that_taste_explains(see
     ratings = rng.normal(size=(n_users, 3)) @ loadings.T + noise
     ratings[rng.random(ratings.shape) < 0.6] = np.nan
 
-    graph = FusedRecommender(n_factors=3).fit(ratings).item_graph()
-    assert (graph["item_a"][0], graph["item_b"][0]) == (0, 1)
-    in_series = graph["item_a"].between(2, 5) & graph["item_b"].between(2, 5)
-    assert (graph["partial_correlation"][in_series].abs() < 0.05).all()
+    model = FusedRecommender(n_factors=3).fit(ratings)
+    assert model.item_graph(1)[["item_a", "item_b"]].to_numpy().tolist() == [[0, 1]]
+    omega = model.user_precision(np.flatnonzero(np.isfinite(ratings[:, :5]).all(axis=1))[0]).loc[:4, :4]
+    assert omega.loc[0, 1] < -0.3 * np.sqrt(omega.loc[0, 0] * omega.loc[1, 1])
+    assert np.count_nonzero(omega) == 5 + 2
 
 
 def test_an_erratic_user_gets_a_precision_of_their_own():

@@ -45,6 +45,12 @@ Array<T> to_array(Grid<T> grid) {
   return to_array(std::move(grid.values), {grid.rows, grid.cols});
 }
 
+inline py::tuple to_columns(Ratings rows) {
+  return py::make_tuple(to_array(std::move(rows.user)), to_array(std::move(rows.item)),
+                        to_array(std::move(rows.value)), to_array(std::move(rows.time)),
+                        to_array(std::move(rows.context)));
+}
+
 template <class Call>
 auto without_gil(Call call) {
   const py::gil_scoped_release release;

@@ -24,7 +24,8 @@ void bind_data(py::module_& module) {
              const Data data{ratings, 0, 0, to_grid(user_features), to_grid(item_features), standardize};
              return without_gil([&] { return PreparedData(data); });
            }),
-           "ratings"_a, "user_features"_a, "item_features"_a, "standardize"_a);
+           "ratings"_a, "user_features"_a, "item_features"_a, "standardize"_a)
+      .def("ratings", [](const PreparedData& self) { return to_columns(self.ratings()); });
 
   py::class_<Additions>(module, "Additions")
       .def(py::init<>())

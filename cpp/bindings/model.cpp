@@ -25,12 +25,11 @@ py::class_<Model> bind_model(py::module_& module) {
           "ratings"_a, "threads"_a = 0)
       .def("user_coefficients", [](const Model& self) { return to_array(self.user_coefficients()); })
       .def("item_coefficients", [](const Model& self) { return to_array(self.item_coefficients()); })
-      .def("ratings",
+      .def("ratings", [](const Model& self) { return to_columns(self.ratings()); })
+      .def("leave_one_out",
            [](const Model& self) {
-             Ratings rows = self.ratings();
-             return py::make_tuple(to_array(std::move(rows.user)), to_array(std::move(rows.item)),
-                                   to_array(std::move(rows.value)), to_array(std::move(rows.time)),
-                                   to_array(std::move(rows.context)));
+             Predictions left_out = self.leave_one_out();
+             return py::make_tuple(to_array(std::move(left_out.mean)), to_array(std::move(left_out.std)));
            })
       .def("user_rating_counts", [](const Model& self) { return to_array(self.user_rating_counts()); })
       .def("item_rating_counts", [](const Model& self) { return to_array(self.item_rating_counts()); })
@@ -42,11 +41,15 @@ py::class_<Model> bind_model(py::module_& module) {
                                   to_array(omega.value));
           },
           "user"_a)
-      .def("item_graph", [](const Model& self) {
-        const ItemGraph graph = self.item_graph();
-        return py::make_tuple(to_array(graph.item_a), to_array(graph.item_b),
-                              to_array(graph.partial_correlation), to_array(graph.n_users));
-      });
+      .def(
+          "item_graph",
+          [](const Model& self, double fdr, int threads) {
+            const ItemGraph graph = without_gil([&] { return self.item_graph(fdr, interruptible(threads)); });
+            return py::make_tuple(to_array(graph.item_a), to_array(graph.item_b),
+                                  to_array(graph.partial_correlation), to_array(graph.n_users),
+                                  to_array(graph.std_error), to_array(graph.q_value));
+          },
+          "fdr"_a, "threads"_a = 0);
 
   module.def(
       "fit",

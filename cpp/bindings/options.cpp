@@ -48,6 +48,9 @@ void bind_options(py::module_& module) {
 
   py::class_<Summary>(module, "Summary")
       .def_readonly("status", &Summary::status)
+      .def_readonly("has_fused_model", &Summary::has_fused_model)
+      .def_readonly("n_sweeps", &Summary::n_sweeps)
+      .def_readonly("n_linked_pairs", &Summary::n_linked_pairs)
       .def_readonly("objective", &Summary::objective)
       .def_readonly("optimality", &Summary::optimality)
       .def_readonly("n_iter", &Summary::n_iter)

@@ -114,7 +114,7 @@ std::vector<double> use_everything(const Model& model, const Runtime& runtime) {
   keep(model.user_coefficients().values);
   keep(model.item_coefficients().values);
   keep(model.user_precision(0).value);
-  keep(model.item_graph().partial_correlation);
+  keep(model.item_graph(1, runtime).partial_correlation);
   keep(model.own_precisions().difference);
   keep(model.context_effects(runtime).std);
   for (const Role role : {Role::user, Role::item}) {

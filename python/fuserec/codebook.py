@@ -96,7 +96,7 @@ class Codebook:
         """The codebook with the new ids of one call, and what the core needs to know of them."""
         if history is None and user_features is None and item_features is None:
             return self, _core.Additions()
-        table = None if history is None else prepare_new_ratings(history, self.columns)
+        table = None if history is None else prepare_new_ratings(history, self.columns, merge=False)
         described = _feature_tables(self._columns_of(item_features), user_features, item_features)
         sides, matrices = [], []
         for side, features in zip((self.users, self.items), described, strict=True):
@@ -158,6 +158,14 @@ class CodedRatings:
     rating: NDArray[np.float64]
     time: NDArray[np.float64] | None
     context: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, source: _core.Data | _core.Model) -> "CodedRatings":
+        """The ratings that the core holds, in its order."""
+        user, item, rating, time, context = source.ratings()
+        return cls(
+            user, item, rating, time if len(time) else None, context.reshape(len(user), context.shape[1])
+        )
 
     def __len__(self) -> int:
         return len(self.rating)

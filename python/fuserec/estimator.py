@@ -39,18 +39,19 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     precision : "full", "diagonal" or "identity"; or a known matrix, as a DataFrame labelled by item.
     penalty : "l1", or "tlp", which stops growing at `tau` and so does not shrink groups towards each other.
     user_fusion, item_fusion, precision_fusion, sparsity, tau : a number, a list to search, or "auto".
+        After a factor stage, the fused model is fitted only if one of them is given.
     precision_prior : pseudo-ratings that keep variances from collapsing. "auto" is 10; 0 is the published
         objective, which `solver="admm"` needs and gets.
-    max_pairs : budget of item pairs within users that may correlate. It goes to the most rated items.
+    max_pairs : budget of item pairs within users that may correlate.
     standardize : if False, the objective takes ratings and features as given.
     criterion : what tuning minimises on held-out ratings: "rmse", or "likelihood" as in the thesis.
-    effort : "normal", or "quick" for no search, few sweeps and a diagonal precision.
+    effort : "normal", or "quick" for no search, few sweeps and no links.
     solver : "auto", or "admm" for the published algorithm.
     user_col, item_col, rating_col : column names. None finds the usual ones.
     time_col, context_cols : other columns of the ratings are ignored unless they are named here.
     label_col : the item column to show beside ids. None finds `title` or `name`.
     rating_range : (lowest, highest) to clip predictions to, or None. "auto" clips on a discrete scale.
-    tol, max_iter : the fused model stops at this optimality, or after this many outer steps.
+    tol, max_iter : the fused model stops at this optimality. No stage takes more than `max_iter` steps.
     n_jobs : threads. None or -1 is all cores. Results do not depend on it.
     random_state : seed of the hold-out and the factor stage.
     verbose : show a progress bar on standard error.
@@ -122,7 +123,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         item_features: Any = None,
         validation: Any = None,
     ) -> Self:
-        """Tunes on `validation`, or else on a hold-out of its own, and then fits on all of `ratings`.
+        """Fits on all of `ratings`. Weights that need tuning are tuned on `validation`, or on a hold-out.
 
         If the fit fails or is interrupted, the estimator stays as it was.
         """
@@ -279,9 +280,13 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         """Omega_i, the precision matrix of the user's errors, labelled by the items that they rated."""
         return precision.user_precision(self._fitted, user)
 
-    def item_graph(self, n: int | None = None) -> pd.DataFrame:
-        """Pairs of items whose errors correlate, by falling |partial correlation| x sqrt(users)."""
-        return precision.item_graph(self._fitted, n)
+    def item_graph(self, n: int | None = None, fdr: float | None = 0.05) -> pd.DataFrame:
+        """Pairs of items whose ratings correlate, by falling |partial correlation| x sqrt(users).
+
+        Only links with a q-value of at most `fdr` are kept, so about that share of them or less are chance.
+        None keeps all.
+        """
+        return precision.item_graph(self._fitted, n, fdr, thread_count(self.n_jobs))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes one file, whole or not at all, that `fuserec.load` and the C++ library open."""
@@ -289,9 +294,13 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     @property
     def params_(self) -> dict[str, Any]:
-        """The values of the final fit. An infinite weight fuses everything, or leaves no correlation."""
+        """The values of the final fit. An infinite weight fuses everything, or leaves no correlation.
+
+        `sparsity` stays "auto" if a test chose the links.
+        """
         summary, search = self._fitted.model.summary, self._fitted.search
         weights = {name: getattr(summary.penalties, name) for name in WEIGHTS if name in search.columns}
+        weights = {name: "auto" if value is None else value for name, value in weights.items()}
         return {"n_factors": summary.n_factors, **weights, "precision_prior": summary.precision_prior}
 
     @property

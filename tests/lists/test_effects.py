@@ -65,7 +65,7 @@ def test_context_effects_name_levels_and_leave_out_missing_values():
     found = context_effects(table, n_factors=0)
     assert found.column.tolist() == ["day"] * 3 + ["device"] * 2 + ["idle"] * 2
     assert found.level.tolist() == [*"0120101"]
-    assert found.n_ratings[5:].sum() == table.drop_duplicates(["user", "item", *PLANTED]).idle.count()
+    assert found.n_ratings[5:].sum() == table.idle.count()
     assert_allclose(found.effect, truth, atol=0.12)
 
 

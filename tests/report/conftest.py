@@ -8,7 +8,7 @@ MARKS = ["$x^$", "<script>alert(1)</script>", "千と千尋", "A & <b>\x00\n", "
 @pytest.fixture(scope="session")
 def films():
     """Titles and a genre hold what could be taken for HTML, XML or mathematics."""
-    ratings, users, items = make_films(200)
+    ratings, users, items = make_films(500)
     items["title"] = [f"{MARKS[k % len(MARKS)]} {k}" for k in range(len(items))]
     items["genres"] = items["genres"].str.replace("Drama", "$a_{$<i>ドラマ")
     return ratings, users, items

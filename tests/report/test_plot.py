@@ -36,12 +36,12 @@ def test_tuning_path_has_every_candidate_and_marks_the_chosen(model):
 
 
 def test_each_arc_joins_the_two_items_of_a_link(films):
-    model = FusedRecommender(sparsity=0.02).fit(films[0])
-    [axes] = plot.item_graph(model, 12).axes
+    model = FusedRecommender().fit(films[0])
+    [axes] = plot.item_graph(model, 6).axes
     names = row_labels(axes)
     arcs = [{names[round(arc.center[1] + way * arc.height / 2)] for way in (-1, 1)} for arc in axes.patches]
-    links = model.item_graph(12)[["item_a", "item_b"]].to_numpy()
-    assert len(arcs) == 12 and arcs == [{f"item {a}", f"item {b}"} for a, b in links]
+    links = model.item_graph(6)[["item_a", "item_b"]].to_numpy()
+    assert len(arcs) == 6 and arcs == [{f"item {a}", f"item {b}"} for a, b in links]
 
 
 def test_profiles_show_the_effects_of_flags_as_they_are(model):
@@ -63,6 +63,7 @@ def test_calibration_shows_a_known_error(too_sure):
 
 def test_nothing_to_show_is_said(films):
     quick = FusedRecommender(effort="quick").fit(films[0])
-    for draw in (plot.tuning_path, plot.item_graph, plot.calibration):
-        assert not draw(quick).axes and draw(quick).texts[0].get_text()
-    assert len(plot.calibration(quick, films[0]).axes) == 3
+    untuned = FusedRecommender(0, effort="quick").fit(films[0])
+    for figure in (plot.tuning_path(quick), plot.item_graph(quick), plot.calibration(untuned)):
+        assert not figure.axes and figure.texts[0].get_text()
+    assert len(plot.calibration(untuned, films[0]).axes) == len(plot.calibration(quick).axes) == 3

@@ -50,7 +50,9 @@ def test_the_page_is_self_contained_and_keeps_text_as_text(model, tmp_path):
 @pytest.mark.parametrize("effort", ["normal", "quick"])
 def test_baselines_do_not_see_the_held_out_ratings(films, effort):
     ratings = pd.concat([films[0].assign(mood=mood) for mood in ("good", "bad")])
-    trial = held_out_trial(FusedRecommender(effort=effort, context_cols="mood").fit(ratings))
+    trial = held_out_trial(
+        FusedRecommender(0, precision="identity", effort=effort, context_cols="mood").fit(ratings)
+    )
     rest = (ratings["rating"].sum() - trial.truth.sum()) / (len(ratings) - len(trial.truth))
     assert trial.source == {"normal": "hold-out", "quick": "refit"}[effort]
     np.testing.assert_allclose(trial.predictions["overall mean"][0], rest, rtol=1e-12)

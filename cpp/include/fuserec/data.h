@@ -57,15 +57,24 @@ struct Data {
 };
 
 struct Dataset;
+class Workspace;
 
 // Data that has been checked, sorted and standardised once, to be shared by several fits. Copies are cheap.
 class FUSEREC_API PreparedData {
  public:
   PreparedData(const Data& data);  // Implicit, so that fit() takes Data as well.
+
+  // The rows that count, sorted by user. Where a user, an item and a context repeat, the latest time replaces
+  // earlier ones, and rows that are evidently copies are left out. Other repeats are modelled.
+  Ratings ratings() const;
+
+  // These two are opaque outside the library.
   const std::shared_ptr<const Dataset>& dataset() const { return dataset_; }
+  Workspace& workspace() const { return *workspace_; }
 
  private:
   std::shared_ptr<const Dataset> dataset_;
+  std::shared_ptr<Workspace> workspace_;
 };
 
 }  // namespace fuserec

@@ -11,7 +11,7 @@
 namespace fuserec {
 
 // The format that is written. Every earlier one is read too.
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 // All that a file holds.
 struct SavedModel {

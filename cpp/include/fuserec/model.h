@@ -39,11 +39,14 @@ struct UserPrecision {
   std::vector<double> value;
 };
 
-// The shared non-zero entries, by falling evidence: |partial correlation| x sqrt(n_users).
+// Links between items, by falling |partial correlation| x sqrt(n_users). Of the links whose q-value is at
+// most some rate, about that share or less are chance.
 struct ItemGraph {
   std::vector<Index> item_a, item_b;
   std::vector<double> partial_correlation;
   std::vector<Index> n_users;
+  std::vector<double> std_error;
+  std::vector<double> q_value;
 };
 
 // What the data of the fit had, and so what a call may give.
@@ -84,16 +87,20 @@ class FUSEREC_API Model {
   double log_likelihood(const Ratings& ratings, const Runtime& runtime = {}) const;
 
   // beta, a row per user with the intercept and then a column per item feature, and alpha likewise (with no
-  // intercept unless the data is standardised). After a factor stage they describe what that stage left.
+  // intercept unless the data is standardised). After a factor stage they describe what that stage left,
+  // and are zero if no fused model was fitted.
   Matrix user_coefficients() const;
   Matrix item_coefficients() const;
 
   Ratings ratings() const;  // Those of the fit, sorted by user.
+  // The factor stage's prediction of each of those from all the others. Empty without a factor stage.
+  Predictions leave_one_out() const;
   std::vector<Index> user_rating_counts() const;
   std::vector<Index> item_rating_counts() const;
 
   UserPrecision user_precision(Index user) const;
-  ItemGraph item_graph() const;
+  // The links with a q-value of at most `fdr`. The first call runs the tests that later ones share.
+  ItemGraph item_graph(double fdr = 0.05, const Runtime& runtime = {}) const;
   OwnPrecisions own_precisions() const;
 
   // As given, but a missing value is its column's mean, unless the whole row is missing.

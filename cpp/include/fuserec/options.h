@@ -49,7 +49,7 @@ struct Options {
 
   Solver solver = Solver::fast;
   std::optional<double> tol;  // On Summary::optimality. Empty: 1e-4, or 3e-3 after a factor stage.
-  int max_iter = 500;         // Outer steps.
+  int max_iter = 500;         // Outer steps of the fused model, and sweeps of the factor stage.
 
   // Predictions are clipped to this range. Empty: to the ratings' own, if they lie on a discrete scale.
   std::optional<double> lowest_rating;

@@ -5,7 +5,9 @@
 
 #include "data/limits.h"
 #include "data/ratings.h"
+#include "data/repeats.h"
 #include "support/require.h"
+#include "support/sample.h"
 
 namespace fuserec {
 namespace {
@@ -78,17 +80,16 @@ void cut_into_blocks(Dataset& data) {
 }
 
 bool on_discrete_scale(const std::vector<double>& values) {
-  // An even sample is enough: continuous values hardly ever recur in it.
-  const std::size_t step = values.size() / (4 * kRatingsPerLevel * kMostLevels) + 1;
+  // A sample is enough: continuous values hardly ever recur in it.
+  const std::vector<Index> sample = sample_positions(count(values), 4 * kRatingsPerLevel * kMostLevels);
   std::vector<double> levels;
-  std::size_t sampled = 0;
-  for (std::size_t r = 0; r < values.size(); r += step, ++sampled) {
+  for (const Index r : sample) {
     const auto place = std::lower_bound(levels.begin(), levels.end(), values[r]);
     if (place != levels.end() && *place == values[r]) continue;
     if (count(levels) == kMostLevels) return false;
     levels.insert(place, values[r]);
   }
-  if (kRatingsPerLevel * levels.size() <= sampled) return true;
+  if (kRatingsPerLevel * levels.size() <= sample.size()) return true;
   // Too few ratings to recur: they count as discrete if they sit on a short, even ladder.
   double rung = kInfinity;
   for (Index k = 1; k < count(levels); ++k) rung = std::min(rung, levels[k] - levels[k - 1]);
@@ -122,7 +123,7 @@ Dataset::Dataset(const Data& data) {
   require(coefficients <= limits::kCoefficients, "users x item features + items x user features come to ",
           coefficients, " coefficients, more than the limit of ", limits::kCoefficients);
 
-  ratings = take_rows(data.ratings, canonical_order(data.ratings));
+  ratings = take_rows(data.ratings, rows_that_count(data.ratings));
   cut_into_blocks(*this);
   index();
 
@@ -148,6 +149,14 @@ void Dataset::index() {
   }
 }
 
-PreparedData::PreparedData(const Data& data) : dataset_(std::make_shared<const Dataset>(data)) {}
+Ratings Dataset::ratings_as_given() const {
+  Ratings given = ratings;
+  if (centre == 0 && scale == 1) return given;
+  // Undoing the standardisation leaves 3.0000000000000004 for 3, so the last digits are rounded off.
+  const double largest = std::max({std::abs(lowest), std::abs(highest), 1e-100});
+  const double unit = std::pow(10.0, 13 - std::ceil(std::log10(largest)));
+  for (double& value : given.value) value = std::round((centre + scale * value) * unit) / unit;
+  return given;
+}
 
 }  // namespace fuserec

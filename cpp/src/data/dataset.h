@@ -47,6 +47,8 @@ struct Dataset {
   // Fills in the derived members of both sides.
   void index();
 
+  Ratings ratings_as_given() const;  // In the caller's units.
+
   Index size() const { return count(ratings.value); }
   Index n_blocks() const { return count(block_start) - 1; }
 };

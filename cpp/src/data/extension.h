@@ -20,6 +20,11 @@ struct Extension {
   std::vector<Index> history_users;  // Distinct, rising. The k-th has rows history_start[k] and up.
   std::vector<Index> history_start;
 
+  // The features of a user or an item of the data, or of one that is added here.
+  static const double* features(const Side& side, const FeatureRows& added, Index row) {
+    return row < side.size ? side.features.values.row(row) : added.values.row(row - side.size);
+  }
+
   // The position in history_users, or -1.
   Index find_history(Index user) const {
     const auto found = std::lower_bound(history_users.begin(), history_users.end(), user);

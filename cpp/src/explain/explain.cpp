@@ -24,11 +24,7 @@ class Reasons {
   std::vector<Reason> gather() {
     add(Kind::baseline, -1, kNaN, 0);
     if (predictor_.factors()) add_factor_stage();
-    for (const Index term : {kUserTerm, kItemTerm}) add_fused_term(term);
-    for (Index c = 0; query_.context && c < count(data_.context_levels); ++c) {
-      add(Kind::context, c, query_.context[c],
-          predictor_.fused_mean().context_effect(user_, query_.item, c, query_.context[c]));
-    }
+    if (predictor_.fused_mean()) add_fused_model();
     add_correlation();
     add(Kind::time, -1, kNaN, predictor_.predict(view_, query_).time);
 
@@ -49,7 +45,9 @@ class Reasons {
   // `amounts` has an entry per column of the partner's FeatureRows.
   void add_features(Index term, const std::vector<double>& amounts) {
     const FeatureScaling& scaling = (term == kUserTerm ? data_.items : data_.users).scaling;
-    const double* features = predictor_.fused_mean().features(term, term == kUserTerm ? query_.item : user_);
+    const Extension& added = predictor_.extension();
+    const double* features = term == kUserTerm ? Extension::features(data_.items, added.items, query_.item)
+                                               : Extension::features(data_.users, added.users, user_);
     for (Index f = 0, c = scaling.first_feature(); c < count(amounts); ++f, ++c) {
       add(term == kUserTerm ? Kind::item_feature : Kind::user_feature, f,
           scaling.centre[f] + scaling.scale[f] * features[c], amounts[c]);
@@ -85,16 +83,24 @@ class Reasons {
     }
   }
 
+  void add_fused_model() {
+    for (const Index term : {kUserTerm, kItemTerm}) add_fused_term(term);
+    for (Index c = 0; query_.context && c < count(data_.context_levels); ++c) {
+      add(Kind::context, c, query_.context[c],
+          predictor_.fused_mean()->context_effect(user_, query_.item, c, query_.context[c]));
+    }
+  }
+
   void add_fused_term(Index term) {
-    const FusedMean& mean = predictor_.fused_mean();
+    const FusedMean& mean = *predictor_.fused_mean();
     const bool by_user = term == kUserTerm;
     const double* coefficients = mean.coefficients(term, by_user ? user_ : query_.item);
     const double* features = mean.features(term, by_user ? query_.item : user_);
-    std::vector<double> amounts(model_.fused.coefficients[term].cols);
+    std::vector<double> amounts(model_.fused->coefficients[term].cols);
     for (Index c = 0; c < count(amounts); ++c) amounts[c] = coefficients[c] * features[c];
     add_features(term, amounts);
     if (!(by_user ? data_.items : data_.users).scaling.has_constant) return;
-    const double usual = model_.populations[term].mean[0];
+    const double usual = model_.fused->populations[term].mean[0];
     add(Kind::baseline, -1, kNaN, usual);
     add(by_user ? Kind::user_offset : Kind::item_offset, -1, kNaN, amounts[0] - usual);
   }

@@ -1,6 +1,6 @@
 // Model::feature_effects and Model::features. One regression of the partners' vectors on their features
-// serves every row, as its predictions are linear in those vectors once the link is replaced by its slope
-// there.
+// serves every row, as its predictions are linear in those vectors once the response function is replaced by
+// its slope there.
 #include "explain/side_vectors.h"
 
 namespace fuserec {

@@ -8,9 +8,9 @@ namespace fuserec {
 
 OwnPrecisions Model::own_precisions() const {
   const Ratings& ratings = state_->data->ratings;
-  const ItemLinks& links = state_->links;
+  const ItemLinks& links = state_->errors.links;
   OwnPrecisions found;
-  for (const PrecisionMatrices::Own& own : state_->fused.precision.own) {
+  for (const PrecisionMatrices::Own& own : state_->errors.precision.own) {
     const Index a = ratings.item[own.rating_a], b = ratings.item[own.rating_b];
     double shared = 0;
     links.for_links(a, &b, 1, [&](Index, double value) { shared = value; });

@@ -24,8 +24,8 @@ SideVectors::SideVectors(const ModelState& model, const Predictor& predictor, Ro
     }
     if (n_latent > 0) predictor.factors()->user_vector(row, nullptr, latent);
     vectors.user_linear(predictor, UserView{row, {}, {}}, kNaN, linear);
-    linear[n_linear] =
-        float(predictor.fused_mean()(row, any_item, nullptr) - dot(linear, reference.data(), n_linear));
+    if (const FusedMean* mean = predictor.fused_mean())
+      linear[n_linear] = float((*mean)(row, any_item, nullptr) - dot(linear, reference.data(), n_linear));
   });
 }
 
@@ -33,7 +33,8 @@ SideVectors::SideVectors(const ModelState& model, const Predictor& predictor, Ro
 double mean_slope(const Predictor& predictor, double mean, double variance) {
   if (!predictor.factors()) return 0;
   const double reach = std::sqrt(std::max(3 * variance, 1e-4));
-  return (predictor.factors()->link(mean + reach) - predictor.factors()->link(mean - reach)) / (2 * reach);
+  return (predictor.factors()->response(mean + reach) - predictor.factors()->response(mean - reach)) /
+         (2 * reach);
 }
 
 }  // namespace fuserec

@@ -1,6 +1,6 @@
 // Every user, or every item, that has ratings as a vector, such that without context, correlation and time
 //
-//   prediction = link(user's latent part . item's) + user's linear part . item's.
+//   prediction = response(user's latent part . item's) + user's linear part . item's.
 //
 // Any summary of all predictions that is linear in them then needs only means and covariances of the vectors.
 #pragma once
@@ -25,7 +25,7 @@ struct SideVectors {
 
 inline Role opposite(Role role) { return role == Role::user ? Role::item : Role::user; }
 
-// The link's average slope over a normal score, which is that of its best linear fit.
+// The response function's average slope over a normal score, which is that of its best linear fit.
 double mean_slope(const Predictor& predictor, double mean, double variance);
 
 }  // namespace fuserec

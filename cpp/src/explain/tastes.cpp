@@ -3,7 +3,8 @@
 // distances between the W C u are those between tastes. Both are then turned to the principal axes of the W C
 // u.
 //
-// The link is taken as straight. Its bend makes a generous user's predictions flat, which is no taste.
+// The response function is taken as straight. Its bend makes a generous user's predictions flat, which is no
+// taste.
 #include "explain/side_vectors.h"
 #include "linalg/dense.h"
 
@@ -21,7 +22,7 @@ Covariance covariance_of(const SideVectors& vectors, bool by_ratings, Execution&
 }
 
 // Over all pairs.
-double link_slope(const Predictor& predictor, const Covariance& u, const Covariance& v, Index n_latent) {
+double response_slope(const Predictor& predictor, const Covariance& u, const Covariance& v, Index n_latent) {
   double variance = 0;
   for (Index a = 0; a < n_latent; ++a) {
     for (Index b = 0; b < n_latent; ++b) {
@@ -72,7 +73,7 @@ Tastes Model::tastes(Role role, const Runtime& runtime) const {
 
   const Matrix white = whitening(v);
   Matrix map = product(white, v.covariance);
-  const double slope = link_slope(predictor, u, v, own.n_latent);
+  const double slope = response_slope(predictor, u, v, own.n_latent);
   double level_variance = 0;
   for (Index r = 0; r < map.rows; ++r) {
     for (Index c = 0; c < own.n_latent; ++c) map(r, c) *= slope;

@@ -58,8 +58,8 @@ struct RatingScale {
   double highest = std::numeric_limits<double>::max();
   double centre = 0;
   double unit = 1;
-  // On a bounded scale, the link is middle + reach tanh(rate (f - inflection)), which passes through 0 with
-  // slope 1. Otherwise the rate is 0, and the link is f itself.
+  // On a bounded scale, the response function is middle + reach tanh(rate (f - inflection)), which passes
+  // through 0 with slope 1. Otherwise the rate is 0, and the response function is f itself.
   float middle = 0;
   float reach = 0;
   float rate = 0;
@@ -78,6 +78,14 @@ struct EffectTable {
   std::vector<float> variance;  // For a pair, that of its whole latent value.
 };
 
+// How the sweeps went. A loss is minus the leave-one-out log-likelihood per rating.
+struct Convergence {
+  std::vector<double> losses;  // After each sweep.
+  double loss = 0;             // Of the result.
+  double last_gain = 0;        // Per sweep, when they stopped.
+  bool converged = true;
+};
+
 struct FactorModel {
   int rank = 0;
   FactorSide users;
@@ -94,6 +102,8 @@ struct FactorModel {
   // deviation.
   std::vector<float> residual;
   std::vector<float> sd;
+
+  Convergence convergence;
 };
 
 }  // namespace fuserec

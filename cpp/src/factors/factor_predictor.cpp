@@ -1,6 +1,6 @@
-// With a link, the expected rating is drawn towards the middle of the scale by the sharpness() of the latent
-// value. The user and the item each bring their own factor, as against a typical partner, which keeps the
-// mean a rising function of a dot product.
+// With a response function, the expected rating is drawn towards the middle of the scale by the sharpness()
+// of the latent value. The user and the item each bring their own factor, as against a typical partner, which
+// keeps the mean a rising function of a dot product.
 #include "factors/factor_predictor.h"
 
 #include <cmath>
@@ -65,24 +65,24 @@ Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const R
   return sum;
 }
 
-double FactorPredictor::link(double score) const {
+double FactorPredictor::response(double score) const {
   return rating_moments(model_.scale, {model_.scale.inflection + score, 0, 0}).mean;
 }
 
-double FactorPredictor::link(double latent_mean, const RowView& u, const RowView& v) const {
-  return link((latent_mean - model_.scale.inflection) * sharpness(model_.scale, u.posterior_variance) *
-              sharpness(model_.scale, v.posterior_variance));
+double FactorPredictor::response(double latent_mean, const RowView& u, const RowView& v) const {
+  return response((latent_mean - model_.scale.inflection) * sharpness(model_.scale, u.posterior_variance) *
+                  sharpness(model_.scale, v.posterior_variance));
 }
 
 Moments FactorPredictor::predict(Index user, Index item, const Index* context) const {
   const RowView u = users_[user], v = items_[item];
   const Latent value = latent(user, item, u, v, context);
-  return {link(value.mean, u, v), rating_moments(model_.scale, value).variance};
+  return {response(value.mean, u, v), rating_moments(model_.scale, value).variance};
 }
 
 double FactorPredictor::mean(Index user, Index item, const Index* context) const {
   const RowView u = users_[user], v = items_[item];
-  return link(latent(user, item, u, v, context).mean, u, v);
+  return response(latent(user, item, u, v, context).mean, u, v);
 }
 
 double FactorPredictor::variance(Index user, Index item, const Index* context) const {

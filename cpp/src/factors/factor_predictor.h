@@ -46,12 +46,12 @@ class FactorPredictor {
   double history_residual(Index row) const { return history_residual_[row]; }
   double history_sd(Index row) const { return history_sd_[row]; }
 
-  // mean() = link(user_vector . item_vector), and link() rises. The one exception is FactorTerms::same_pair,
-  // which the vectors leave out: it is zero unless the user has rated the item.
+  // mean() = response(user_vector . item_vector), and response() rises. The one exception is
+  // FactorTerms::same_pair, which the vectors leave out: it is zero unless the user has rated the item.
   Index width() const;
   void user_vector(Index user, const Index* context, float* out) const;
   void item_vector(Index item, const Index* context, float* out) const;
-  double link(double score) const;
+  double response(double score) const;
 
   // user_embedding . item_embedding reconstructs who rated what (1 or 0), history included. Entries come in
   // order of falling importance, so the first k give a reconstruction of rank k. Zero without ratings.
@@ -66,7 +66,7 @@ class FactorPredictor {
 
   Effect effect(Index table, Index user, Index item, const RowView& u, const Index* context) const;
   Latent latent(Index user, Index item, const RowView& u, const RowView& v, const Index* context) const;
-  double link(double latent_mean, const RowView& u, const RowView& v) const;
+  double response(double latent_mean, const RowView& u, const RowView& v) const;
 
   const FactorModel& model_;
   const Dataset& data_;

@@ -1,5 +1,5 @@
-// The terms add up on the latent scale. Each is turned into units of the rating by the slope of the link's
-// chord, from the average pair to this one, so they add up there too.
+// The terms add up on the latent scale. Each is turned into units of the rating by the slope of the response
+// function's chord, from the average pair to this one, so they add up there too.
 #include <cmath>
 
 #include "factors/factor_predictor.h"
@@ -48,15 +48,15 @@ FactorTerms FactorPredictor::terms(Index user, Index item, const Index* context)
   constexpr double kShortestChord = 0.05;  // Below it, rounding would show in the slope.
   const double value = latent(user, item, u, v, context).mean;
   const double chord = std::abs(value - level) > kShortestChord ? value - level : kShortestChord;
-  const double slope = (link(level + chord, u, v) - link(level, u, v)) / chord;
-  terms.level = link(level - model_.scale.inflection);
+  const double slope = (response(level + chord, u, v) - response(level, u, v)) / chord;
+  terms.level = response(level - model_.scale.inflection);
   double others = terms.level;
   for (double* term : {&terms.item_offset, &terms.taste, &terms.same_pair}) others += * term *= slope;
   for (std::vector<double>* group : {&terms.item_features, &terms.user_features, &terms.context}) {
     for (double& term : *group) others += term *= slope;
   }
   // The user's offset takes in the little by which the sharpness moves the level.
-  terms.user_offset = link(value, u, v) - others;
+  terms.user_offset = response(value, u, v) - others;
   return terms;
 }
 

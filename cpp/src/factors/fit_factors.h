@@ -15,6 +15,12 @@ struct FactorOptions {
   Effort effort = Effort::normal;
   bool draft = false;  // A warm continuation will follow, so the fit may stop early.
   std::uint64_t seed = 0;
+  int most_sweeps = 500;
+
+  // A search loosens its limit on steps, which is no reason to fit the factors again.
+  bool is_same_stage(const FactorOptions& other) const {
+    return rank == other.rank && effort == other.effort && draft == other.draft && seed == other.seed;
+  }
 };
 
 // `warm`, if given, was fitted on some of the ratings, with the same users, items and features. It sets the

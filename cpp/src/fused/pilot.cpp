@@ -14,7 +14,7 @@ constexpr double kTauPerSd = 0.4;
 constexpr double kDefaultPrior = 10;
 // An entry becomes non-zero when its residuals' products add up to this many standard errors, for an entry
 // with a typical number of raters.
-constexpr double kEvidence = 3, kEvidenceAfterFactors = 2.5;
+constexpr double kEvidence = 3;
 // A user leaves a shared entry when the product of their two residuals passes this many variances.
 constexpr double kOutlyingProduct = 16;
 
@@ -109,11 +109,7 @@ void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
   if (survey.largest_sum <= 0) return;
   const double standard_error = variance * std::sqrt(survey.squared_raters / survey.n_pairs);
   pilot.ceiling.sparsity = survey.largest_sum / n;
-  pilot.defaults.sparsity =
-      (problem.after_factors() ? kEvidenceAfterFactors : kEvidence) * standard_error / n;
-  // Little is left after the factors, so only the strongest entries are worth their time.
-  if (problem.after_factors())
-    pilot.defaults.sparsity = std::max(pilot.defaults.sparsity, 0.45 * pilot.ceiling.sparsity);
+  pilot.defaults.sparsity = kEvidence * standard_error / n;
 }
 
 // The root mean square of the standard deviations of the columns that are not wholly fused.

@@ -65,10 +65,15 @@ Problem::Problem(const Dataset& dataset, const FactorModel* stage, ProblemCache 
                                                                     kFewestAfterFactors, kMostAfterFactors)
                                                : kDefaultPairs;
   may_correlate = most_rated_within(data, options.max_pairs.value_or(default_pairs));
-  if (after_factors() &&
-      !(shared.residual_covariance && shared.residual_covariance->may_correlate == may_correlate))
-    shared.residual_covariance =
-        std::make_shared<const ResidualCovariance>(*factors, data, may_correlate, execution);
+  if (shared.pairs && shared.may_correlate == may_correlate) return;
+  shared.may_correlate = may_correlate;
+  std::vector<std::uint8_t> is_candidate;
+  for (const Index item : data.ratings.item) is_candidate.push_back(may_correlate[item]);
+  shared.pairs = std::make_shared<const CandidatePairs>(data, is_candidate);
+  if (after_factors()) {
+    shared.implied_correlation =
+        std::make_shared<const Buffer<float>>(implied_correlations(*factors, data, *shared.pairs, execution));
+  }
 }
 
 }  // namespace fuserec

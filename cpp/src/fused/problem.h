@@ -10,7 +10,7 @@
 // The last line is not in the thesis, whose objective has no minimum: an item with few raters can be fitted
 // exactly at a finite price, and its precision then grows for ever. Each of an entry's p raters takes 1/p of
 // it. After a factor stage, each product e_ij e_il gains a correction
-// (fused/precision/residual_covariance.h).
+// (links/residual_covariance.h).
 #pragma once
 
 #include <memory>
@@ -20,9 +20,9 @@
 #include "factors/factor_model.h"
 #include "fused/mean/common_level.h"
 #include "fused/mean/design.h"
-#include "fused/precision/matrices.h"
-#include "fused/precision/residual_covariance.h"
 #include "fuserec/options.h"
+#include "links/matrices.h"
+#include "links/residual_covariance.h"
 
 namespace fuserec {
 
@@ -46,8 +46,10 @@ struct FusedState {
 
 // What takes time to set up, and so passes from one fit to the next of the same data and factor stage.
 struct ProblemCache {
-  std::shared_ptr<const CommonLevel> common_level;                // Only without a factor stage,
-  std::shared_ptr<const ResidualCovariance> residual_covariance;  // and this only with one.
+  std::shared_ptr<const CommonLevel> common_level;  // Only without a factor stage.
+  std::vector<std::uint8_t> may_correlate;          // As in the Problem that the next two were made for.
+  std::shared_ptr<const CandidatePairs> pairs;
+  std::shared_ptr<const Buffer<float>> implied_correlation;  // Per pair, and only after a factor stage.
 };
 
 // What stays the same along a path of penalties.
@@ -61,11 +63,9 @@ struct Problem {
   bool learns_precision() const { return precision == Precision::diagonal || precision == Precision::full; }
   double target(Index r) const { return after_factors() ? factors->residual[r] : data.ratings.value[r]; }
   double weight(Index r) const { return after_factors() ? 1 / factors->sd[r] : 1; }
-  // Of the ratings a <= b.
+  // What is added to e_a e_b for the ratings a <= b, to cancel the covariance of leave-one-out residuals.
   float product_correction(Index a, Index b) const {
-    return shared.residual_covariance && a < b
-               ? shared.residual_covariance->value[shared.residual_covariance->pairs.find(a, b)]
-               : 0;
+    return shared.implied_correlation && a < b ? (*shared.implied_correlation)[shared.pairs->find(a, b)] : 0;
   }
 
   // The weight on each pair of a term's owners.

@@ -12,7 +12,7 @@ namespace fuserec::io {
 
 // This one does not need Dataset::index() to have run, and makes it safe to run.
 void check_dataset(const Dataset& data);
-// This one does need it, and makes ModelState::index() safe to run.
+// This one does need it, and makes the index() of each stage safe to run.
 void check_state(const ModelState& model);
 void check_factors(const FactorModel& model, const Dataset& data);
 

@@ -110,16 +110,19 @@ void check_dataset(const Dataset& data) {
 void check_state(const ModelState& model) {
   const Dataset& data = *model.data;
   if (model.factors) check_factors(*model.factors, data);
-  check_coefficients(model.fused.coefficients, data);
-  check_precision(model.fused.precision, data);
-  require_size(model.residual, data.size(), "residuals");
+  if (model.fused) check_coefficients(model.fused->coefficients, data);
+  require(model.factors || model.fused, "the ratings have no model");
+  require(model.errors.max_pairs <= limits::kPairs, "the budget of pairs is out of range");
+  check_precision(model.errors.precision, data);
+  require_size(model.errors.residual, data.size(), "residuals");
   check_time(model);
-  require(model.noise_variance > 0 && model.new_item_precision > 0 && model.std_scale > 0,
+  require(model.errors.noise_variance > 0 && model.errors.new_item_precision > 0 && model.std_scale > 0,
           "a variance is not positive");
   require(model.lowest <= model.highest && model.lowest < kInfinity && model.highest > -kInfinity,
           "the rating range is empty");
   const Summary& summary = model.summary;
   require(summary.status >= Status::converged && summary.status <= Status::stalled &&
+              summary.has_fused_model == bool(model.fused) &&
               summary.n_factors == (model.factors ? model.factors->rank : 0),
           "the summary does not fit the model");
 }

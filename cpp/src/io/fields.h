@@ -1,8 +1,8 @@
-// The body of a model file: which fields are stored, in which order.
+// The body of a model file: which fields are stored, under which names and in which order.
 //
-// A visit() that binds the members of its struct by position stops compiling when the struct gains or
-// loses one. Then name the member here, and state what must hold of it in check_state.cpp or
-// check_factors.cpp. Any change to what is stored needs a new kFormatVersion, and a way to read the old one.
+// A visit() that binds the members of its struct by position stops compiling when the struct gains or loses
+// one. Then name the member here, and state what must hold of it in check_state.cpp or check_factors.cpp. Its
+// default must suit the files that lack it. To rename, move or drop a field needs a new kFormatVersion.
 #pragma once
 
 #include "io/archive.h"
@@ -14,7 +14,7 @@ namespace fuserec::io {
   template <class Stream>                               \
   void visit(Archive<Stream>& archive, Struct& whole) { \
     auto& [__VA_ARGS__] = whole;                        \
-    archive(__VA_ARGS__);                               \
+    archive(#__VA_ARGS__, __VA_ARGS__);                 \
   }
 
 // What is derived on first use is not stored.
@@ -30,13 +30,9 @@ FUSEREC_STORE_WHOLE(FactorSide, interaction_features, feature_centre, feature_ga
 FUSEREC_STORE_WHOLE(RatingScale, lowest, highest, centre, unit, middle, reach, rate, inflection,
                     variance_gain)
 FUSEREC_STORE_WHOLE(EffectTable, by_user, by_item, column, prior_variance, keys, mean, variance)
+FUSEREC_STORE_WHOLE(Convergence, losses, loss, last_gain, converged)
 FUSEREC_STORE_WHOLE(FactorModel, rank, users, items, scale, noise, variance_share, cold_overlap, effects,
-                    residual, sd)
-
-FUSEREC_STORE_WHOLE(PrecisionMatrices::Entry, item_a, item_b, n_raters, shared)
-FUSEREC_STORE_WHOLE(PrecisionMatrices::Own, rating_a, rating_b, value)
-FUSEREC_STORE_WHOLE(PrecisionMatrices, diagonal, entries, own)
-FUSEREC_STORE_WHOLE(FusedState, coefficients, precision)
+                    residual, sd, convergence)
 
 FUSEREC_STORE_WHOLE(TimeModel, mood_variance, mood_scale, drift_variance, drift_scale)
 FUSEREC_STORE_WHOLE(Penalties, user_fusion, item_fusion, precision_fusion, sparsity, tau)
@@ -45,45 +41,71 @@ FUSEREC_STORE_WHOLE(Penalties, user_fusion, item_fusion, precision_fusion, spars
 
 template <class Stream>
 void visit(Archive<Stream>& archive, Ratings& ratings) {
-  archive(ratings.user, ratings.item, ratings.value, ratings.context);
-  archive.unchecked(ratings.time);
+  archive(FUSEREC_NAMED(ratings.user, ratings.item, ratings.value, ratings.context));
+  archive.unchecked(FUSEREC_NAMED(ratings.time));
 }
 
 template <class Stream>
 void visit(Archive<Stream>& archive, FeatureScaling& scaling) {
   auto& [has_constant, mean, centre, scale] = scaling;
-  archive(has_constant, mean, centre);
-  archive.unchecked(scale);
+  archive(FUSEREC_NAMED(has_constant, mean, centre));
+  archive.unchecked(FUSEREC_NAMED(scale));
 }
 
 template <class Stream>
 void visit(Archive<Stream>& archive, Side& side) {
   auto& [size, scaling, features, derived_ratings, derived_rated] = side;
-  archive(size, scaling, features);
+  archive(FUSEREC_NAMED(size, scaling, features));
 }
 
 template <class Stream>
 void visit(Archive<Stream>& archive, Dataset& data) {
   auto& [ratings, centre, scale, users, items, context_levels, block_start, blocks_follow_context, lowest,
          highest, discrete] = data;
-  archive(ratings, centre, scale, users, items, context_levels, block_start, blocks_follow_context, lowest,
-          highest, discrete);
+  archive(FUSEREC_NAMED(ratings, centre, scale, users, items, context_levels, block_start,
+                        blocks_follow_context, lowest, highest, discrete));
+}
+
+template <class Stream>
+void visit(Archive<Stream>& archive, FusedModel& fused) {
+  auto& [coefficients, derived_populations] = fused;
+  archive(FUSEREC_NAMED(coefficients));
+}
+
+template <class Stream>
+void visit(Archive<Stream>& archive, PrecisionMatrices& matrices) {
+  using Entry = PrecisionMatrices::Entry;
+  using Own = PrecisionMatrices::Own;
+  auto& [diagonal, entries, own] = matrices;
+  archive(FUSEREC_NAMED(diagonal));
+  archive.column("entries.item_a", entries, &Entry::item_a);
+  archive.column("entries.item_b", entries, &Entry::item_b);
+  archive.column("entries.n_raters", entries, &Entry::n_raters);
+  archive.column("entries.shared", entries, &Entry::shared);
+  archive.column("own.rating_a", own, &Own::rating_a);
+  archive.column("own.rating_b", own, &Own::rating_b);
+  archive.column("own.value", own, &Own::value);
+}
+
+template <class Stream>
+void visit(Archive<Stream>& archive, ErrorModel& errors) {
+  auto& [precision, residual, noise_variance, new_item_precision, tested, max_pairs, derived_links] = errors;
+  archive(FUSEREC_NAMED(precision, residual, noise_variance, new_item_precision, tested, max_pairs));
 }
 
 // All but the times of the phases, so that the same fit gives the same bytes.
 template <class Stream>
 void visit(Archive<Stream>& archive, Summary& s) {
-  archive.unchecked(s.status, s.objective, s.optimality, s.n_iter, s.history, s.penalties, s.ceiling,
-                    s.precision_prior, s.pooled_variance, s.n_factors, s.variance_bound_reached,
-                    s.n_correlated_items);
+  archive.unchecked(FUSEREC_NAMED(s.status, s.has_fused_model, s.n_sweeps, s.objective, s.optimality,
+                                  s.n_iter, s.history, s.penalties, s.ceiling, s.precision_prior,
+                                  s.pooled_variance, s.n_factors, s.variance_bound_reached,
+                                  s.n_correlated_items, s.n_linked_pairs));
 }
 
-// All but what index() derives, and the caches for warm starts.
 template <class Stream>
 void visit(Archive<Stream>& archive, ModelState& m) {
-  archive(m.data, m.factors, m.fused, m.residual, m.noise_variance, m.new_item_precision, m.time,
-          m.innovation, m.std_scale, m.summary);
-  archive.unchecked(m.lowest, m.highest);
+  archive(FUSEREC_NAMED(m.data, m.factors, m.fused, m.errors, m.time, m.innovation, m.std_scale, m.summary));
+  archive.unchecked(FUSEREC_NAMED(m.lowest, m.highest));
 }
 
 }  // namespace fuserec::io

@@ -8,6 +8,7 @@
 #include "io/check.h"
 #include "io/fields.h"
 #include "io/system.h"
+#include "io/version1.h"
 
 namespace fuserec {
 namespace {
@@ -16,6 +17,8 @@ namespace fs = std::filesystem;
 using Texts = std::vector<std::string>;
 
 constexpr std::array<char, 8> kMagic = {'f', 'u', 's', 'e', 'r', 'e', 'c', '\0'};
+
+constexpr std::string_view kBodyNames = "metadata, users, items, model";
 
 // The same in every version.
 struct Header {
@@ -34,7 +37,7 @@ template <class Stream>
 void write_to(Stream& stream, Header header, const SavedModel& saved) {
   stream.transfer(&header, sizeof header);
   io::Archive<Stream> archive(stream);
-  archive(const_cast<std::string&>(saved.metadata), const_cast<Texts&>(saved.users.all()),
+  archive(kBodyNames, const_cast<std::string&>(saved.metadata), const_cast<Texts&>(saved.users.all()),
           const_cast<Texts&>(saved.items.all()), const_cast<ModelState&>(saved.model.state()));
 }
 
@@ -75,19 +78,25 @@ Header read_header(const io::Source& source, std::uint64_t size) {
 SavedModel read_body(const io::Source& source, const Header& header) try {
   io::Reader reader(source, {reinterpret_cast<const char*>(&header), sizeof header},
                     header.size - sizeof header - sizeof(io::Checksum::Value));
-  std::string metadata;
-  Texts users, items;
-  const auto state = std::make_shared<ModelState>();
-  io::Archive<io::Reader> archive(reader);
-  archive(metadata, users, items, *state);
+  io::Body body;
+  if (header.version == 1) {
+    io::read_version1(reader, body);
+  } else {
+    io::Archive<io::Reader> archive(reader);
+    archive(kBodyNames, body.metadata, body.users, body.items, *body.model);
+    archive.finish();
+  }
   reader.finish();
 
-  require(state->data != nullptr, "there are no ratings");
-  io::check_dataset(*state->data);
-  std::const_pointer_cast<Dataset>(state->data)->index();
-  io::check_state(*state);
-  state->index();
-  SavedModel saved{Model(state), Ids(std::move(users)), Ids(std::move(items)), std::move(metadata)};
+  ModelState& state = *body.model;
+  require(state.data != nullptr, "there are no ratings");
+  io::check_dataset(*state.data);
+  std::const_pointer_cast<Dataset>(state.data)->index();
+  io::check_state(state);
+  state.errors.index();
+  if (state.fused) state.fused->index(*state.data);
+  SavedModel saved{Model(body.model), Ids(std::move(body.users)), Ids(std::move(body.items)),
+                   std::move(body.metadata)};
   check_ids(saved);
   return saved;
 } catch (const std::invalid_argument& fault) {

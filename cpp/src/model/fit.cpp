@@ -1,20 +1,17 @@
-// The pipeline:  data -> [factor stage] -> fused model -> [time stage].
+// The one place that puts the stages together:  data -> [factors] -> [fused model] -> [links] -> [time].
 #include "fuserec/fit.h"
 
 #include "fused/admm/size.h"
-#include "fused/mean/mean_solver.h"
-#include "fused/solve.h"
-#include "fused/start.h"
+#include "links/fit_links.h"
 #include "model/check_options.h"
 #include "model/state.h"
+#include "model/workspace.h"
 #include "support/require.h"
 
 namespace fuserec {
 namespace {
 
 constexpr Index kFewRatings = 5000;  // Their loops are so short that waking threads costs more than it saves.
-constexpr double kDefaultTol = 1e-4;
-constexpr double kDefaultTolAfterFactors = 3e-3;  // The fused model then moves predictions very little.
 
 void check_warm_start(const Dataset& data, const Dataset& warm) {
   const auto shape = [](const Dataset& d) {
@@ -25,116 +22,139 @@ void check_warm_start(const Dataset& data, const Dataset& warm) {
           "a warm start needs the same users, items, features and context columns");
 }
 
-void fit_factor_stage(ModelState& model, const Options& options, const ModelState* warm,
-                      Execution& execution) {
-  if (options.n_factors == 0) return;
-  const FactorOptions wanted{options.n_factors, options.effort, options.draft, options.seed};
-  const auto fields = [](const FactorOptions& o) { return std::tie(o.rank, o.effort, o.draft, o.seed); };
-  model.factor_options = wanted;
-  if (warm && warm->data == model.data && warm->factor_options &&
-      fields(*warm->factor_options) == fields(wanted)) {
-    model.factors = warm->factors;
-    return;
+// After factors the fused model has next to nothing left to find, so it runs only if the options speak of it.
+bool wants_fused_model(const Options& options) {
+  const Penalties& given = options.penalties;
+  const auto weights = {given.user_fusion, given.item_fusion, given.precision_fusion, given.sparsity};
+  return options.n_factors == 0 || options.penalty == Penalty::tlp || options.solver == Solver::admm ||
+         std::any_of(weights.begin(), weights.end(),
+                     [](auto weight) { return weight && *weight < kInfinity; });
+}
+
+// After factors a test chooses the links, unless the caller's sparsity does.
+bool wants_tested_links(const Options& options) {
+  return options.n_factors != 0 && options.precision == Precision::full && options.effort == Effort::normal &&
+         !options.penalties.sparsity;
+}
+
+class ModelFit {
+ public:
+  ModelFit(const PreparedData& prepared, const Options& options, const ModelState* warm, Execution& execution)
+      : data_(*prepared.dataset()),
+        options_(options),
+        warm_(warm),
+        execution_(execution),
+        workspace_(prepared.workspace()) {
+    model_->data = prepared.dataset();
+    if (warm && warm->data == model_->data) reused_ = workspace_.take();
+    if (warm && warm->factors != reused_.factors) reused_ = {};
   }
-  const FactorModel* start = warm ? warm->factors.get() : nullptr;
-  if (start && options.n_factors.value_or(start->rank) != start->rank) start = nullptr;
-  execution.enter("factors");
-  model.factors = std::make_shared<const FactorModel>(fit_factors(*model.data, wanted, start, execution));
-}
 
-Penalties reported(const Weights& weights) {
-  const auto weight = [](double value) { return value < kFullyFused ? value : kInfinity; };
-  return {weight(weights.user_fusion), weight(weights.item_fusion), weight(weights.precision_fusion),
-          weight(weights.sparsity), weights.tau};
-}
-
-// The residuals of the fused model, and what their size says.
-void measure_residuals(ModelState& model, const Problem& problem, const Weights& weights,
-                       Execution& execution) {
-  MeanLoss loss(problem, execution);
-  loss.residuals(loss.flatten(model.fused.coefficients), model.residual);
-  if (problem.precision == Precision::identity) {
-    const Offset n_free = MeanSolver(problem, model.fused.coefficients, execution).n_levels();
-    model.noise_variance = residual_variance(problem, model.residual, n_free, weights.pooled_variance);
+  std::shared_ptr<const ModelState> run() {
+    add_factors();
+    if (wants_fused_model(options_)) {
+      add_fused_model();
+    } else {
+      add_independent_errors();
+    }
+    if (wants_tested_links(options_)) add_links();
+    model_->errors.index();
+    if (!data_.ratings.time.empty()) add_time();
+    finish();
+    workspace_.leave(std::move(reused_));
+    return model_;
   }
-  // An item without ratings gets the variance of an average rating.
-  std::vector<double>& diagonal = model.fused.precision.diagonal;
-  const Side& items = model.data->items;
-  double variance = 0;
-  for (const Index item : items.rated) variance += items.ratings.size(item) / diagonal[item];
-  model.new_item_precision = model.data->size() / variance;
-  for (Index item = 0; item < items.size && problem.learns_precision(); ++item) {
-    if (items.ratings.size(item) == 0) diagonal[item] = model.new_item_precision;
+
+ private:
+  void add_factors() {
+    const FactorOptions wanted{options_.n_factors, options_.effort, options_.draft, options_.seed,
+                               options_.max_iter};
+    if (options_.n_factors == 0) {
+      if (reused_.factors) reused_ = {};
+    } else if (!reused_.factors || !reused_.factor_options.is_same_stage(wanted)) {
+      const FactorModel* start = warm_ ? warm_->factors.get() : nullptr;
+      if (start && options_.n_factors.value_or(start->rank) != start->rank) start = nullptr;
+      reused_ = {
+          std::make_shared<const FactorModel>(fit_factors(data_, wanted, start, execution_)), wanted, {}};
+    }
+    model_->factors = reused_.factors;
   }
-}
 
-void fill_unrated(ModelState& model, Execution& execution) {
-  for (Index term = 0; term < count(model.populations); ++term) {
-    const Side& side = model.owners(term);
-    if (count(side.rated) == side.size) continue;
-    Matrix& coefficients = model.fused.coefficients[term];
-    execution.for_each(side.size, 64, [&](Index row, int) {
-      if (side.ratings.size(row) > 0) return;
-      const bool by_features = term < kUserContextTerm && side.features.described[row];
-      borrow_coefficients(side, coefficients, model.populations[term],
-                          by_features ? side.features.values.row(row) : nullptr, coefficients.row(row));
-    });
+  void add_fused_model() {
+    std::optional<FusedStart> start;
+    if (warm_ && warm_->fused && bool(warm_->factors) == bool(model_->factors))
+      start = {{warm_->fused->coefficients, warm_->errors.precision}, warm_->data.get()};
+    Options options = options_;
+    if (wants_tested_links(options)) options.precision = Precision::diagonal;
+    FusedFit fit = fit_fused(data_, model_->factors.get(), options, start ? &*start : nullptr, reused_.fused,
+                             execution_);
+    model_->fused = std::move(fit.mean);
+    model_->errors = std::move(fit.errors);
+    model_->summary = std::move(fit.summary);
   }
-}
 
-bool reaches(const PrecisionMatrices& precision, double bound) {
-  const auto at_bound = [&](double value) { return value >= (1 - 1e-6) * bound; };
-  return std::any_of(precision.diagonal.begin(), precision.diagonal.end(), at_bound) ||
-         std::any_of(precision.own.begin(), precision.own.end(),
-                     [&](auto& own) { return at_bound(own.value); });
-}
+  void add_independent_errors() {
+    const FactorModel& factors = *model_->factors;
+    ErrorModel& errors = model_->errors;
+    errors.precision.diagonal.assign(data_.items.size, 1);
+    errors.residual.resize(data_.size());
+    execution_.for_each(data_.size(), 1 << 16,
+                        [&](Index r, int) { errors.residual[r] = factors.residual[r] / factors.sd[r]; });
 
-void fit_fused_stage(ModelState& model, const Problem& problem, const Options& options,
-                     const ModelState* warm, Execution& execution) {
-  if (warm && bool(warm->factors) != bool(model.factors)) warm = nullptr;
-  const bool same_problem = warm && warm->data == model.data && warm->factors == model.factors &&
-                            warm->pilot && warm->pilot->suits(problem, options);
-  execution.enter("pilot");
-  model.pilot = same_problem ? warm->pilot : std::make_shared<const Pilot>(problem, options, execution);
-  const Weights weights = model.pilot->weights(options);
-  model.fused = starting_point(problem, options, *model.pilot, weights, warm ? &warm->fused : nullptr,
-                               warm ? warm->data.get() : nullptr, execution);
-  const Stopping stopping{options.tol.value_or(model.factors ? kDefaultTolAfterFactors : kDefaultTol),
-                          options.max_iter};
-  const auto solve = options.solver == Solver::admm ? solve_admm : solve_fast;
-  Summary& summary = model.summary = solve(problem, weights, stopping, model.fused, execution);
-
-  execution.enter("finish");
-  if (const auto& level = problem.shared.common_level)
-    level->normalise(problem.design, model.fused.coefficients, execution);
-  measure_residuals(model, problem, weights, execution);
-  model.index();
-  fill_unrated(model, execution);
-
-  summary.penalties = reported(weights);
-  summary.ceiling = reported(model.pilot->ceiling);
-  summary.precision_prior = weights.prior;
-  summary.pooled_variance = weights.pooled_variance;
-  summary.variance_bound_reached =
-      problem.learns_precision() && reaches(model.fused.precision, problem.largest_precision(weights));
-  summary.n_correlated_items =
-      Index(std::count(problem.may_correlate.begin(), problem.may_correlate.end(), 1));
-}
-
-void fit_time_stage(ModelState& model, const Problem& problem, const ModelState* warm, Execution& execution) {
-  const Dataset& data = *model.data;
-  if (data.ratings.time.empty()) return;
-  execution.enter("time");
-  const BlockMatrices omega(data, model.fused.precision, problem.block_runs, execution);
-  std::vector<double> product(data.size());
-  omega.multiply(0, data.n_blocks(), model.residual.data(), product.data());
-  for (Index r = 0; r < data.size(); ++r) {
-    model.innovation.push_back(float(product[r] / std::sqrt(omega.value[r] * model.noise_variance)));
+    Summary& summary = model_->summary;
+    summary.history = factors.convergence.losses;
+    summary.n_iter = count(summary.history);
+    summary.objective = factors.convergence.loss;
+    summary.optimality = factors.convergence.last_gain;
+    summary.penalties = summary.ceiling = {kInfinity, kInfinity, kInfinity, kInfinity, kInfinity};
+    summary.pooled_variance = 1;
   }
-  model.time = warm && warm->pilot == model.pilot ? warm->time : fit_time(data, model.innovation, execution);
-}
+
+  void add_links() {
+    execution_.enter("links");
+    model_->errors.max_pairs = options_.max_pairs.value_or(-1);
+    model_->summary.n_correlated_items = fit_links(*model_->factors, data_, model_->errors, execution_);
+    model_->summary.penalties.sparsity.reset();
+  }
+
+  void add_time() {
+    execution_.enter("time");
+    model_->innovation = innovations(data_, model_->errors, execution_);
+    const bool same_stage = warm_ && warm_->data == model_->data && warm_->factors == model_->factors;
+    model_->time = same_stage ? warm_->time : fit_time(data_, model_->innovation, execution_);
+  }
+
+  void finish() {
+    model_->lowest = options_.lowest_rating.value_or(data_.discrete ? data_.lowest : -kInfinity);
+    model_->highest = options_.highest_rating.value_or(data_.discrete ? data_.highest : kInfinity);
+    model_->std_scale = options_.std_scale;
+    Summary& summary = model_->summary;
+    for (const auto& entry : model_->errors.precision.entries)
+      summary.n_linked_pairs += entry.shared != 0 ? entry.n_raters : 0;
+    if (const auto& factors = model_->factors) {
+      summary.n_factors = factors->rank;
+      summary.n_sweeps = count(factors->convergence.losses);
+      if (!factors->convergence.converged) summary.status = Status::max_iterations;
+    }
+    summary.has_fused_model = bool(model_->fused);
+    summary.phases = execution_.phases();
+  }
+
+  const Dataset& data_;
+  const Options& options_;
+  const ModelState* warm_;
+  Execution& execution_;
+  Workspace& workspace_;
+  Workspace::Contents reused_;
+  const std::shared_ptr<ModelState> model_ = std::make_shared<ModelState>();
+};
 
 }  // namespace
+
+PreparedData::PreparedData(const Data& data)
+    : dataset_(std::make_shared<const Dataset>(data)), workspace_(std::make_shared<Workspace>()) {}
+
+Ratings PreparedData::ratings() const { return dataset_->ratings_as_given(); }
 
 Model fit(const PreparedData& prepared, const Options& options, const Model* warm_start) {
   const Dataset& data = *prepared.dataset();
@@ -146,24 +166,7 @@ Model fit(const PreparedData& prepared, const Options& options, const Model* war
   if (runtime.threads == 0 && data.size() < kFewRatings && options.solver == Solver::fast)
     runtime.threads = 1;
   Execution execution(runtime);
-  const auto model = std::make_shared<ModelState>();
-  model->data = prepared.dataset();
-
-  fit_factor_stage(*model, options, warm, execution);
-  execution.enter("setup");
-  const bool same_stage = warm && warm->data == model->data && warm->factors == model->factors;
-  const Problem problem(data, model->factors.get(), same_stage ? warm->problem_cache : ProblemCache(),
-                        options, execution);
-  model->problem_cache = problem.shared;
-  fit_fused_stage(*model, problem, options, warm, execution);
-  fit_time_stage(*model, problem, warm, execution);
-
-  model->lowest = options.lowest_rating.value_or(data.discrete ? data.lowest : -kInfinity);
-  model->highest = options.highest_rating.value_or(data.discrete ? data.highest : kInfinity);
-  model->std_scale = options.std_scale;
-  model->summary.n_factors = model->factors ? model->factors->rank : 0;
-  model->summary.phases = execution.phases();
-  return Model(model);
+  return Model(ModelFit(prepared, options, warm, execution).run());
 }
 
 }  // namespace fuserec

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "factors/likelihood/rating_scale.h"
 #include "model/state.h"
 #include "support/require.h"
 
@@ -31,29 +32,25 @@ std::vector<Index> rating_counts(const Side& side) {
 
 }  // namespace
 
-void ModelState::index() {
-  links = ItemLinks(fused.precision, new_item_precision);
-  populations.clear();
-  for (Index term = 0; term < std::min(count(fused.coefficients), kFirstLevelTerm); ++term) {
-    populations.emplace_back(owners(term), fused.coefficients[term]);
-  }
-}
-
 Index Model::n_users() const { return state_->data->users.size; }
 Index Model::n_items() const { return state_->data->items.size; }
 const Summary& Model::summary() const { return state_->summary; }
 std::vector<Index> Model::user_rating_counts() const { return rating_counts(state_->data->users); }
 std::vector<Index> Model::item_rating_counts() const { return rating_counts(state_->data->items); }
 
-Ratings Model::ratings() const {
+Ratings Model::ratings() const { return state_->data->ratings_as_given(); }
+
+Predictions Model::leave_one_out() const {
+  if (!state_->factors) return {};
   const Dataset& data = *state_->data;
-  Ratings ratings = data.ratings;
-  if (data.centre == 0 && data.scale == 1) return ratings;
-  // Undoing the standardisation leaves 3.0000000000000004 for 3, so the last digits are rounded off.
-  const double size = std::max({std::abs(data.lowest), std::abs(data.highest), 1e-100});
-  const double unit = std::pow(10.0, 13 - std::ceil(std::log10(size)));
-  for (double& value : ratings.value) value = std::round((data.centre + data.scale * value) * unit) / unit;
-  return ratings;
+  Predictions left_out;
+  for (Index r = 0; r < data.size(); ++r) {
+    const double value = without_outlier(state_->factors->scale, data.ratings.value[r]);
+    const double mean = data.centre + data.scale * (value - state_->factors->residual[r]);
+    left_out.mean.push_back(std::clamp(mean, state_->lowest, state_->highest));
+    left_out.std.push_back(data.scale * state_->std_scale * state_->factors->sd[r]);
+  }
+  return left_out;
 }
 
 Inputs Model::inputs() const {
@@ -64,13 +61,15 @@ Inputs Model::inputs() const {
 
 Matrix Model::user_coefficients() const {
   const Dataset& data = *state_->data;
-  return in_given_units(state_->fused.coefficients[kUserTerm], data.items.scaling, data.scale,
+  if (!state_->fused) return Matrix(data.users.size, data.items.scaling.width());
+  return in_given_units(state_->fused->coefficients[kUserTerm], data.items.scaling, data.scale,
                         state_->factors ? 0 : data.centre);
 }
 
 Matrix Model::item_coefficients() const {
   const Dataset& data = *state_->data;
-  return in_given_units(state_->fused.coefficients[kItemTerm], data.users.scaling, data.scale, 0);
+  if (!state_->fused) return Matrix(data.items.size, data.users.scaling.width());
+  return in_given_units(state_->fused->coefficients[kItemTerm], data.users.scaling, data.scale, 0);
 }
 
 UserPrecision Model::user_precision(Index user) const {
@@ -82,7 +81,7 @@ UserPrecision Model::user_precision(Index user) const {
   precision.items.assign(item + first, item + end);
   const auto sd = [&](Index r) { return data.scale * (state_->factors ? state_->factors->sd[r] : 1); };
   const auto add = [&](Index a, Index b, double shared) {
-    const double value = state_->fused.precision.value(a, b, shared);
+    const double value = state_->errors.precision.value(a, b, shared);
     if (value == 0) return;
     precision.row.push_back(a - first);
     precision.column.push_back(b - first);
@@ -90,34 +89,11 @@ UserPrecision Model::user_precision(Index user) const {
   };
   for (Index a = first; a < end; ++a) {
     const Index block_end = *std::upper_bound(data.block_start.begin(), data.block_start.end(), a);
-    add(a, a, state_->links.diagonal(item[a]));
-    state_->links.for_links(item[a], item + a, block_end - a,
-                            [&](Index k, double shared) { add(a, a + k, shared); });
+    add(a, a, state_->errors.links.diagonal(item[a]));
+    state_->errors.links.for_links(item[a], item + a, block_end - a,
+                                   [&](Index k, double shared) { add(a, a + k, shared); });
   }
   return precision;
-}
-
-ItemGraph Model::item_graph() const {
-  const PrecisionMatrices& precision = state_->fused.precision;
-  using Entry = PrecisionMatrices::Entry;
-  const auto partial_correlation = [&](const Entry& entry) {
-    return -entry.shared / std::sqrt(precision.diagonal[entry.item_a] * precision.diagonal[entry.item_b]);
-  };
-  const auto evidence = [&](const Entry& entry) {
-    return square(partial_correlation(entry)) * entry.n_raters;
-  };
-  std::vector<Entry> entries = precision.entries;
-  std::stable_sort(entries.begin(), entries.end(),
-                   [&](const Entry& a, const Entry& b) { return evidence(a) > evidence(b); });
-  ItemGraph graph;
-  for (const Entry& entry : entries) {
-    if (entry.shared == 0) continue;
-    graph.item_a.push_back(entry.item_a);
-    graph.item_b.push_back(entry.item_b);
-    graph.partial_correlation.push_back(partial_correlation(entry));
-    graph.n_users.push_back(entry.n_raters);
-  }
-  return graph;
 }
 
 }  // namespace fuserec

@@ -1,17 +1,16 @@
-// Everything behind a Model.
+// Everything behind a Model: the data, the stages that were fitted to it, and what calls derive from them.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "data/dataset.h"
 #include "factors/factor_model.h"
 #include "factors/fit_factors.h"
-#include "fused/pilot.h"
-#include "fused/precision/item_links.h"
-#include "fused/problem.h"
-#include "fused/unrated.h"
+#include "fused/fused_model.h"
 #include "fuserec/summary.h"
+#include "links/error_model.h"
 #include "support/lazy.h"
 #include "time/time_model.h"
 
@@ -19,42 +18,34 @@ namespace fuserec {
 
 class Catalog;
 class Exposure;
+struct LinkEvidence;
 struct RoughModel;
 
 struct ModelState {
   std::shared_ptr<const Dataset> data;
-  std::shared_ptr<const FactorModel> factors;  // Null without a factor stage.
 
-  FusedState fused;
-  std::vector<double> residual;  // The fused model's e, per rating.
-  double noise_variance = 1;     // Of e, over what Omega says. It is 1 unless Omega is the identity.
-  double new_item_precision = 1;
+  // The mean of a rating is the sum of these two stages. A model has at least one of them.
+  std::shared_ptr<const FactorModel> factors;
+  std::optional<FusedModel> fused;
 
+  // How the errors of that mean correlate: between items, and over time.
+  ErrorModel errors;
   TimeModel time;
-  std::vector<float>
-      innovation;  // Per rating, if there are times: e given the user's other residuals, scaled.
+  // Per rating, if there are times: its error given the user's other errors, with unit variance.
+  std::vector<float> innovation;
 
   double lowest = -kInfinity;  // Predictions are clipped to this range, in the caller's units.
   double highest = kInfinity;
   double std_scale = 1;
   Summary summary;
 
-  // Derived by index().
-  ItemLinks links;
-  std::vector<Population> populations;  // Per term, up to the item's over the context.
-  void index();
-
-  // Derived when the first list is asked for.
+  // These are derived when a call first needs them.
+  Lazy<LinkEvidence> link_evidence;
   Lazy<RoughModel> rough_model;
   Lazy<Exposure> exposure;
   Lazy<Catalog> catalogs[2];  // Of all items as they are: to rank by rating, and by the blend.
 
-  // Only for warm starts on the same data; a loaded model has none.
-  std::shared_ptr<const Pilot> pilot;
-  ProblemCache problem_cache;
-  std::optional<FactorOptions> factor_options;
-
-  const Side& owners(Index term) const { return term % 2 == 0 ? data->users : data->items; }
+  const Side& owners(Index term) const { return owners_of(*data, term); }
 };
 
 }  // namespace fuserec

@@ -2,6 +2,7 @@
 
 #include "data/limits.h"
 #include "data/ratings.h"
+#include "data/repeats.h"
 #include "support/require.h"
 
 namespace fuserec {
@@ -28,7 +29,7 @@ Extension extend(const Dataset& data, const Additions& additions) {
   check_ratings(additions.history, data.users.size + additions.user_features.rows,
                 data.items.size + additions.item_features.rows);
   check_context_columns(data, additions.history);
-  Ratings& history = extension.history = take_rows(additions.history, canonical_order(additions.history));
+  Ratings& history = extension.history = take_rows(additions.history, rows_that_count(additions.history));
   const Index n = count(history.value), n_columns = count(data.context_levels);
   if (history.context.cols == 0) history.context = Grid<Index>(n, n_columns, -1);
   history.time.resize(data.ratings.time.empty() ? 0 : n, kNaN);

@@ -10,10 +10,10 @@ FusedMean::FusedMean(const ModelState& model, const Extension& extension, Execut
     : model_(model), data_(*model.data), extension_(extension) {
   for (const Index term : {kUserTerm, kItemTerm}) {
     const FeatureRows& rows = term == kUserTerm ? extension.users : extension.items;
-    const Matrix& known = model.fused.coefficients[term];
+    const Matrix& known = model.fused->coefficients[term];
     new_coefficients_[term] = Matrix(rows.values.rows, known.cols);
     execution.for_each(rows.values.rows, 64, [&](Index row, int) {
-      borrow_coefficients(model.owners(term), known, model.populations[term],
+      borrow_coefficients(model.owners(term), known, model.fused->populations[term],
                           rows.described[row] ? rows.values.row(row) : nullptr,
                           new_coefficients_[term].row(row));
     });
@@ -22,14 +22,13 @@ FusedMean::FusedMean(const ModelState& model, const Extension& extension, Execut
 
 const double* FusedMean::coefficients(Index term, Index owner) const {
   if (const auto found = folded_[term].find(owner); found != folded_[term].end()) return found->second.data();
-  const Matrix& known = model_.fused.coefficients[term];
+  const Matrix& known = model_.fused->coefficients[term];
   return owner < known.rows ? known.row(owner) : new_coefficients_[term].row(owner - known.rows);
 }
 
 const double* FusedMean::features(Index term, Index partner) const {
-  const Matrix& known = (term == kUserTerm ? data_.items : data_.users).features.values;
-  const Matrix& added = (term == kUserTerm ? extension_.items : extension_.users).values;
-  return partner < known.rows ? known.row(partner) : added.row(partner - known.rows);
+  return term == kUserTerm ? Extension::features(data_.items, extension_.items, partner)
+                           : Extension::features(data_.users, extension_.users, partner);
 }
 
 Index FusedMean::n_ratings(Index term, Index owner) const {
@@ -44,10 +43,10 @@ double FusedMean::context_effect(Index user, Index item, Index column, Index lev
   double effect = 0;
   for (const Index side : {kUserTerm, kItemTerm}) {
     const Index owner = side == kUserTerm ? user : item, partner = side == kUserTerm ? item : user;
-    const Matrix& by_owner = model_.fused.coefficients[kUserContextTerm + side];
-    const Matrix& by_level = model_.fused.coefficients[kFirstLevelTerm + 2 * column + side];
+    const Matrix& by_owner = model_.fused->coefficients[kUserContextTerm + side];
+    const Matrix& by_level = model_.fused->coefficients[kFirstLevelTerm + 2 * column + side];
     effect += owner < by_owner.rows ? by_owner(owner, coordinate)
-                                    : model_.populations[kUserContextTerm + side].mean[coordinate];
+                                    : model_.fused->populations[kUserContextTerm + side].mean[coordinate];
     effect += dot(by_level.row(level), features(side, partner), by_level.cols);
   }
   return effect;
@@ -68,7 +67,7 @@ double FusedMean::unrated_variance(Index user, Index item) const {
   for (const Index term : {kUserTerm, kItemTerm}) {
     const Index owner = term == kUserTerm ? user : item;
     if (n_ratings(term, owner) > 0 || folded_[term].count(owner) > 0) continue;
-    const std::vector<double>& variance = model_.populations[term].variance;
+    const std::vector<double>& variance = model_.fused->populations[term].variance;
     const double* partner = features(term, term == kUserTerm ? item : user);
     for (Index c = 0; c < count(variance); ++c) total += variance[c] * square(partner[c]);
   }
@@ -80,7 +79,7 @@ double FusedMean::unrated_variance(Index user, Index item) const {
 void FusedMean::fold_in_owner(Index term, Index owner, const std::vector<Index>& rows,
                               const std::vector<double>& target, const std::vector<double>& precision,
                               std::vector<double>& updated) const {
-  const std::vector<double>& variance = model_.populations[term].variance;
+  const std::vector<double>& variance = model_.fused->populations[term].variance;
   const Index width = count(variance);
   Matrix hessian(width, width);
   std::vector<double> right_side(width, 0.0), scaled(width);
@@ -94,8 +93,8 @@ void FusedMean::fold_in_owner(Index term, Index owner, const std::vector<Index>&
   };
   for (Index k = 0; k < n_ratings(term, owner); ++k) {
     const Index r = model_.owners(term).ratings.begin(owner)[k];
-    const double noise = model_.noise_variance * (model_.factors ? square(model_.factors->sd[r]) : 1);
-    observe(data_.ratings, r, model_.links.diagonal(data_.ratings.item[r]) / noise, 0);
+    const double noise = model_.errors.noise_variance * (model_.factors ? square(model_.factors->sd[r]) : 1);
+    observe(data_.ratings, r, model_.errors.links.diagonal(data_.ratings.item[r]) / noise, 0);
   }
   const Ratings& history = extension_.history;
   for (const Index row : rows) {
@@ -113,7 +112,7 @@ void FusedMean::fold_in(const std::vector<double>& target, const std::vector<dou
                         Execution& execution) {
   const Ratings& history = extension_.history;
   for (const Index term : {kUserTerm, kItemTerm}) {
-    const std::vector<double>& variance = model_.populations[term].variance;
+    const std::vector<double>& variance = model_.fused->populations[term].variance;
     if (std::accumulate(variance.begin(), variance.end(), 0.0) == 0) continue;
     std::map<Index, std::vector<Index>> rows_of;
     for (Index row = 0; row < count(history.value); ++row) {

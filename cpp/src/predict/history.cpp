@@ -10,11 +10,12 @@ void Predictor::fold_in_history(Execution& execution) {
   std::vector<double> residual(n), precision(n);
   for (Index row = 0; row < n; ++row) {
     residual[row] = factors_ ? factors_->history_residual(row) : history.value[row];
-    precision[row] = model_.links.diagonal(history.item[row]) / (model_.noise_variance * square(sd(row)));
+    precision[row] =
+        model_.errors.links.diagonal(history.item[row]) / (model_.errors.noise_variance * square(sd(row)));
   }
-  fused_mean_.fold_in(residual, precision, execution);
+  if (fused_mean_) fused_mean_->fold_in(residual, precision, execution);
   for (Index row = 0; row < n; ++row) {
-    residual[row] -= fused_mean_(history.user[row], history.item[row], history.context.row(row));
+    residual[row] -= fused_part(history.user[row], history.item[row], history.context.row(row));
     residual[row] /= sd(row);
   }
   merged_.resize(extension_.history_users.size());
@@ -40,7 +41,7 @@ void Predictor::merge(Index position, const std::vector<double>& history_residua
   for (Index k = 0; user < data_.users.size && k < data_.users.ratings.size(user); ++k) {
     const Index r = data_.users.ratings.start[user] + k;
     const Ratings& fitted = data_.ratings;
-    const double mean = fused_mean_(user, fitted.item[r], fitted.context.row(r));
+    const double mean = fused_part(user, fitted.item[r], fitted.context.row(r));
     const FactorModel* stage = model_.factors.get();
     rows.push_back(
         row_of(fitted, r, stage ? (stage->residual[r] - mean) / stage->sd[r] : fitted.value[r] - mean));
@@ -64,7 +65,7 @@ void Predictor::merge(Index position, const std::vector<double>& history_residua
   for (Index begin = 0, end = 0; begin < count(rows); begin = end) {
     while (end < count(rows) && !earlier_block(rows[begin], rows[end])) ++end;
     Block block{&merged.item[begin], &merged.residual[begin], end - begin, rows[begin].context};
-    block.shrinkage = model_.links.make_definite(block.item, block.size).shrinkage;
+    block.shrinkage = model_.errors.links.make_definite(block.item, block.size).shrinkage;
     merged.blocks.push_back(block);
     for (Index k = 0; k < block.size && !data_.ratings.time.empty(); ++k) {
       double product = 0;
@@ -72,7 +73,7 @@ void Predictor::merge(Index position, const std::vector<double>& history_residua
           for_links(block, block.item[k], [&](Index l, double link) { product += link * block.residual[l]; });
       product += diagonal * block.residual[k];
       merged.time.push_back(rows[begin + k].time);
-      merged.innovation.push_back(float(product / std::sqrt(diagonal * model_.noise_variance)));
+      merged.innovation.push_back(float(product / std::sqrt(diagonal * model_.errors.noise_variance)));
     }
   }
 }

@@ -49,7 +49,7 @@ double Model::log_likelihood(const Ratings& given, const Runtime& runtime) const
   const Ratings ratings = take_rows(given, canonical_order(given));
   const Predictions predicted = predict(ratings, {true, false, false, runtime});
   const Buckets by_user(n_users(), count(ratings.user), [&](Index row) { return ratings.user[row]; });
-  const ItemLinks& links = state_->links;
+  const ItemLinks& links = state_->errors.links;
 
   // With the unconditional std, z = error / std has precision matrix Omega scaled to a unit diagonal.
   Execution execution(runtime);

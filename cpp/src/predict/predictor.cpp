@@ -5,10 +5,8 @@
 namespace fuserec {
 
 Predictor::Predictor(const ModelState& model, const Additions& additions, Execution& execution)
-    : model_(model),
-      data_(*model.data),
-      extension_(extend(data_, additions)),
-      fused_mean_(model, extension_, execution) {
+    : model_(model), data_(*model.data), extension_(extend(data_, additions)) {
+  if (model.fused) fused_mean_.emplace(model, extension_, execution);
   if (model.factors) factors_.emplace(*model.factors, data_, extension_, execution);
   if (!extension_.history_users.empty()) fold_in_history(execution);
 }
@@ -43,7 +41,7 @@ void Predictor::view(Index user, bool with_time, UserView& out) const {
   for (Index r = first, next; r < end; r = next) {
     next = one_block_each ? end : *std::upper_bound(data_.block_start.begin(), data_.block_start.end(), r);
     out.blocks.push_back(
-        {&data_.ratings.item[r], &model_.residual[r], next - r, data_.ratings.context.row(r), r, 1});
+        {&data_.ratings.item[r], &model_.errors.residual[r], next - r, data_.ratings.context.row(r), r, 1});
   }
 }
 
@@ -79,14 +77,14 @@ Parts Predictor::predict(const UserView& user, const Query& query) const {
   } else if (factors_) {
     parts.factors = factors_->mean(user.user, query.item, query.context);
   }
-  parts.fused = fused_mean_(user.user, query.item, query.context);
+  parts.fused = fused_part(user.user, query.item, query.context);
 
   const Block block = query.conditional ? block_for(user, query.context) : Block();
   double linked_sum = 0;
   const double precision =
       for_links(block, query.item, [&](Index k, double link) { linked_sum -= link * block.residual[k]; });
   if (linked_sum != 0) parts.correlation = noise_sd(user.user, query.item) * linked_sum / precision;
-  const double noise = model_.noise_variance / precision;
+  const double noise = model_.errors.noise_variance / precision;
   // The factor stage has learned each item's noise already, and a second estimate only blurs it.
   parts.variance = factors_ ? base_variance : noise;
 
@@ -95,7 +93,8 @@ Parts Predictor::predict(const UserView& user, const Query& query) const {
     parts.time = noise_sd(user.user, query.item) * std::sqrt(noise) * effect.mean;
     parts.variance *= effect.variance_ratio;
   }
-  if (!factors_ && query.with_variance) parts.variance += fused_mean_.unrated_variance(user.user, query.item);
+  if (!factors_ && query.with_variance)
+    parts.variance += fused_mean_->unrated_variance(user.user, query.item);
   return parts;
 }
 

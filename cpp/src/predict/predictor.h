@@ -1,12 +1,11 @@
-// One prediction, in standardised ratings:
+// One prediction, in standardised ratings, is the sum of the stages that the model has:
 //
 //   factor stage + fused mean + correlation + time,
 //
-//   correlation = -(noise sd) sum_{l != j} omega_jl e_il / omega_jj,      variance = (factor stage's) /
-//   omega_jj.
+//   correlation = -(noise sd) sum_{l != j} omega_jl e_il / omega_jj.
 //
 // The thesis predicts the fused mean alone. The correlation term adds item j to the user's precision matrix
-// and conditions on their other residuals.
+// and conditions on their other residuals. The variance is the factor stage's, or without one 1 / omega_jj.
 #pragma once
 
 #include <cmath>
@@ -75,13 +74,13 @@ class Predictor {
   // omega_jj.
   template <class Visit>
   double for_links(const Block& block, Index item, Visit visit) const {
-    const PrecisionMatrices& precision = model_.fused.precision;
+    const PrecisionMatrices& precision = model_.errors.precision;
     const Index rating = precision.own.empty() ? -1 : rating_in(block, item);
-    model_.links.for_links(item, block.item, block.size, [&](Index k, double shared) {
+    model_.errors.links.for_links(item, block.item, block.size, [&](Index k, double shared) {
       visit(k,
             rating < 0 ? block.shrinkage * shared : precision.value(rating, block.first_rating + k, shared));
     });
-    const double diagonal = model_.links.diagonal(item);
+    const double diagonal = model_.errors.links.diagonal(item);
     return rating < 0 ? diagonal : precision.value(rating, rating, diagonal);
   }
 
@@ -91,7 +90,7 @@ class Predictor {
 
   const Extension& extension() const { return extension_; }
   const FactorPredictor* factors() const { return factors_ ? &*factors_ : nullptr; }
-  const FusedMean& fused_mean() const { return fused_mean_; }
+  const FusedMean* fused_mean() const { return fused_mean_ ? &*fused_mean_ : nullptr; }
 
  private:
   // A user's ratings in the fit and in the history together.
@@ -103,6 +102,9 @@ class Predictor {
     std::vector<float> innovation;
   };
 
+  double fused_part(Index user, Index item, const Index* context) const {
+    return fused_mean_ ? (*fused_mean_)(user, item, context) : 0;
+  }
   void fold_in_history(Execution& execution);
   void merge(Index position, const std::vector<double>& history_residual, Merged& merged) const;
   static Index rating_in(const Block& block, Index item);
@@ -111,7 +113,7 @@ class Predictor {
   const Dataset& data_;
   const Extension extension_;
   std::optional<FactorPredictor> factors_;
-  FusedMean fused_mean_;
+  std::optional<FusedMean> fused_mean_;
   std::vector<Merged> merged_;  // Per user of the history.
 };
 

@@ -31,7 +31,7 @@ Catalog::Catalog(const ModelState& model, const Predictor& predictor, const Expo
   linear = Tiles(size(), rough.vectors.linear_width(), execution, [&](Index position, float* out) {
     rough.vectors.item_linear(predictor, row(position), context, out);
     link_gain[position] =
-        float(item_noise_sd(predictor, row(position)) / model.links.diagonal(row(position)));
+        float(item_noise_sd(predictor, row(position)) / model.errors.links.diagonal(row(position)));
   });
   if (!exposure) return;
   chance = Tiles(size(), exposure->width(), execution, [&](Index position, float* out) {

@@ -44,7 +44,7 @@ RoughLink::RoughLink(const FactorPredictor& factors) {
   Curve curve;
   for (Index k = 0; k < kSamples; ++k) {
     curve.x.push_back(std::sinh(kReach * (2.0 * k / (kSamples - 1) - 1)));
-    curve.y.push_back(factors.link(curve.x.back()));
+    curve.y.push_back(factors.response(curve.x.back()));
   }
   double allowed = kCloseEnough * std::max(curve.slope(kSamples / 4, 3 * kSamples / 4), 1e-9);
   std::vector<Index> ends = curve.corners(allowed);

@@ -4,8 +4,9 @@ namespace fuserec {
 
 ScoreVectors::ScoreVectors(const ModelState& model)
     : model_(model), timed_(!model.data->ratings.time.empty()) {
+  if (!model.fused) return;
   for (const Index term : {kUserTerm, kItemTerm}) {
-    const Matrix& coefficients = model.fused.coefficients[term];
+    const Matrix& coefficients = model.fused->coefficients[term];
     const std::vector<Index>& rated = model.owners(term).rated;
     std::vector<bool> varies(coefficients.cols);
     for (const Index row : rated) {
@@ -21,27 +22,27 @@ ScoreVectors::ScoreVectors(const ModelState& model)
 
 void ScoreVectors::user_linear(const Predictor& predictor, const UserView& user, double time,
                                float* out) const {
-  const FusedMean& mean = predictor.fused_mean();
   const Index unknown = predictor.n_users();
   const auto append = [&](Index term, const double* own, const double* usual) {
     for (const Index c : varying_[term]) *out++ = float(own[c] - usual[c]);
   };
   *out++ = 1;
-  append(kUserTerm, mean.coefficients(kUserTerm, user.user), mean.coefficients(kUserTerm, unknown));
-  append(kItemTerm, mean.features(kItemTerm, user.user), mean.features(kItemTerm, unknown));
+  if (const FusedMean* mean = predictor.fused_mean()) {
+    append(kUserTerm, mean->coefficients(kUserTerm, user.user), mean->coefficients(kUserTerm, unknown));
+    append(kItemTerm, mean->features(kItemTerm, user.user), mean->features(kItemTerm, unknown));
+  }
   if (timed_) *out = user.time ? float(user_noise_sd(predictor, user.user) * user.time->at(time).mean) : 0;
 }
 
 void ScoreVectors::item_linear(const Predictor& predictor, Index item, const Index* context,
                                float* out) const {
-  const FusedMean& mean = predictor.fused_mean();
-  const double *features = mean.features(kUserTerm, item), *alpha = mean.coefficients(kItemTerm, item);
-  *out++ = float(mean(predictor.n_users(), item, context));
-  for (const Index c : varying_[kUserTerm]) *out++ = float(features[c]);
-  for (const Index c : varying_[kItemTerm]) *out++ = float(alpha[c]);
+  const FusedMean* mean = predictor.fused_mean();
+  *out++ = mean ? float((*mean)(predictor.n_users(), item, context)) : 0;
+  for (const Index c : varying_[kUserTerm]) *out++ = float(mean->features(kUserTerm, item)[c]);
+  for (const Index c : varying_[kItemTerm]) *out++ = float(mean->coefficients(kItemTerm, item)[c]);
   if (!timed_) return;
-  *out =
-      float(item_noise_sd(predictor, item) * std::sqrt(model_.noise_variance / model_.links.diagonal(item)));
+  *out = float(item_noise_sd(predictor, item) *
+               std::sqrt(model_.errors.noise_variance / model_.errors.links.diagonal(item)));
 }
 
 }  // namespace fuserec

@@ -98,8 +98,8 @@ void Sieve::prepare(Index k, const QueryUser& query_user) {
 
 // Returns the most by which it moved a score.
 float Sieve::add_correlation(Index k, const QueryUser& query_user) {
-  if (request_.model.fused.precision.entries.empty()) return 0;
-  const ItemLinks& all_links = request_.model.links;
+  if (request_.model.errors.precision.entries.empty()) return 0;
+  const ItemLinks& all_links = request_.model.errors.links;
   const Block block = request_.predictor.block_for(query_user.view, request_.context());
   linked_.resize(block.size + 1);
   Index n_linked = 0;

@@ -55,8 +55,8 @@ def run(args: argparse.Namespace) -> None:
     ratings, features = training.read_data(args)
     columns = Columns.of(estimator.get_params(deep=False))
     test = None if args.test is None else read_ratings(args.test, columns)
-    table = prepare_ratings(ratings, None, columns)
-    training.say_what_was_left_out(table.n_skipped, table.n_merged, columns.time is not None)
+    table = prepare_ratings(ratings, None, columns, merge=False)
+    training.say_what_was_left_out(table.n_skipped, 0, columns.time is not None)
     del table
 
     def on_fitted(split: str, model: Any) -> None:

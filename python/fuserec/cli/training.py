@@ -81,7 +81,7 @@ def say_what_was_left_out(n_skipped: int, n_merged: int, has_time: bool) -> None
     if n_skipped:
         say(f"Skipped {counted(n_skipped, 'row')} without a rating.")
     if n_merged:
-        rule = "the latest rating is kept" if has_time else "their mean is used"
+        rule = "the latest rating is kept" if has_time else "copies count once"
         say(f"Merged {counted(n_merged, 'repeated row')} with others of the same user and item: {rule}.")
 
 

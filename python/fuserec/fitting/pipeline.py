@@ -13,13 +13,12 @@ from tqdm import tqdm
 
 from fuserec import _core
 from fuserec.codebook import Codebook, CodedRatings
-from fuserec.fitting.search import FEW_RATINGS, Search
+from fuserec.fitting.search import Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
 from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened
 from fuserec.tables import Columns, prepare_new_ratings, prepare_ratings
 
 HELD_OUT_SHARE = 0.15
-HELD_OUT_SHARE_AFTER_FACTORS = 0.08  # There is less to tune, and the factor stage gains from every rating.
 MOST_HELD_OUT = 50_000
 FEWEST_HELD_OUT = 5
 TUNED_TOL = 1e-3  # Tuning finds the weights to within tens of percent, so further digits only cost time.
@@ -39,7 +38,7 @@ def fit_tables(
     params: Mapping[str, Any], ratings: Any, y: Any, user_features: Any, item_features: Any, validation: Any
 ) -> Fitted:
     settings = read_settings(params)
-    table = prepare_ratings(ratings, y, Columns.of(params))
+    table = prepare_ratings(ratings, y, Columns.of(params), merge=False)
     codebook, user_matrix, item_matrix = Codebook.fit(table, user_features, item_features)
     context = codebook.context.transform(table.context, len(table.rating))
     coded = CodedRatings(table.user, table.item, table.rating, table.time, context)
@@ -61,18 +60,20 @@ def fit_tables(
         trials = None
         if validation is not None:
             trials = Trials(data, code_validation(validation, codebook), settings, 1, on_progress)
-        elif settings.searches and (held := _hold_out(coded, settings)).sum() >= FEWEST_HELD_OUT:
-            share = 1 - float(held.mean())
-            trials = Trials(prepare(coded.where(~held)), coded.where(held), settings, share, on_progress)
+        elif settings.searches:
+            rows = CodedRatings.of(data)  # in an order that does not depend on the table's
+            if (held := _hold_out(rows, settings)).sum() >= FEWEST_HELD_OUT:
+                share = 1 - float(held.mean())
+                trials = Trials(prepare(rows.where(~held)), rows.where(held), settings, share, on_progress)
         model, search, held_out = _fit_all(data, settings, trials, validation is None, on_progress)
         bar.update()
     _warn_if_unfinished(model.summary)
-    return Fitted(model, codebook, search, table.n_skipped, table.n_merged, held_out)
+    n_merged = len(table) - int(model.item_rating_counts().sum())
+    return Fitted(model, codebook, search, table.n_skipped, n_merged, held_out)
 
 
 def _hold_out(coded: CodedRatings, settings: Settings) -> np.ndarray:
-    share = HELD_OUT_SHARE if settings.options.n_factors == 0 else HELD_OUT_SHARE_AFTER_FACTORS
-    share = min(share, MOST_HELD_OUT / len(coded))
+    share = min(HELD_OUT_SHARE, MOST_HELD_OUT / len(coded))
     held = np.random.default_rng(settings.options.seed).random(len(coded), np.float32) < share
     rows = np.flatnonzero(held)
     counts = np.bincount(coded.user)
@@ -104,13 +105,14 @@ def _fit_all(
         search = pd.DataFrame(columns=[*settings.given, *settings.auto, "score", "rmse", "chosen"])
         return fit_weights(data, options, weights, None, threads, on_progress), search, None
 
-    best = Search(trials).run()
+    tuning = Search(trials)
+    best = tuning.run()
     held_out = trials.predictions(best)
     after_factors = best.model.summary.n_factors > 0
     if rescales_std(after_factors, has_more):
         options.std_scale = _std_scale(held_out, after_factors)
         held_out = replace(held_out, std=held_out.std * options.std_scale)
-    if options.tol is None and settings.auto and not after_factors and len(trials.held_out) >= FEW_RATINGS:
+    if options.tol is None and settings.auto and not after_factors and not tuning.thorough:
         options.tol = TUNED_TOL
     model = best.model
     for weights in best.route[:-1] if has_more else ():
@@ -119,7 +121,7 @@ def _fit_all(
 
 
 def rescales_std(after_factors: bool, has_more: bool) -> bool:
-    """Whether held-out ratings set the stds. A factor stage calibrates itself better than its draft could."""
+    """Whether held-out ratings set the stds. A factor stage calibrates itself better than they could."""
     return not (after_factors and has_more)
 
 

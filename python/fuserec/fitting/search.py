@@ -17,12 +17,10 @@ FUSION_STEP = 2.0
 SPARSITY_STEP = 1.4
 PRECISION_FUSION_STEP = 3.0
 MOST_STEPS = 12
-STEPS_AFTER_FACTORS = 4
 LEAST_GAIN = 1e-4  # A smaller relative gain is not worth another step.
 CLEAR_GAIN = 1.5  # In standard errors.
 FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
 PAIRS_PER_RATING = 4  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
-PAIRS_PER_RATING_AFTER_FACTORS = 0.1  # There a step gains far less.
 
 # TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
 TLP_WEIGHT_STEP = 4.0
@@ -34,9 +32,9 @@ class Search:
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
         self._given = trials.settings.given
-        self._auto = () if trials.settings.quick else trials.settings.auto
+        self._auto = trials.settings.auto if trials.settings.tunes else ()
         self._fusion = tuple(name for name in MEAN_FUSION if name in self._auto)
-        self._thorough = len(trials.held_out) < FEW_RATINGS
+        self.thorough = len(trials.held_out) < FEW_RATINGS
 
     def run(self) -> Trial:
         if "tau" not in self._trials.names:
@@ -47,16 +45,13 @@ class Search:
 
     def _tune(self, listed: dict[str, list[float]]) -> Trial:
         # The mean's weights are found first on diagonal matrices, where fits are cheap.
-        diagonal_first = "sparsity" in self._auto and self._trials.settings.options.n_factors == 0
+        diagonal_first = "sparsity" in self._auto
         best = previous = None
         for weights in _grid(listed):
             previous = self._trials.run({**weights, "sparsity": inf} if diagonal_first else weights, previous)
             best = _better(best, previous)
         assert best is not None
-        if best.model.summary.n_factors > 0:
-            return self._step_down(best)
-
-        if self._thorough and len(self._fusion) > 1:
+        if self.thorough and len(self._fusion) > 1:
             best = self._walk(best, self._fusion, FUSION_STEP)
         for name in self._fusion:
             best = self._walk(best, (name,), FUSION_STEP)
@@ -68,15 +63,9 @@ class Search:
         best = self._walk(best, self._fusion, FUSION_STEP**0.5)
         if diagonal_first:
             best = _better(self._walk(best, ("sparsity",), SPARSITY_STEP), diagonal)
-        if self._thorough and "precision_fusion" in self._auto:
+        if self.thorough and "precision_fusion" in self._auto:
             best = self._walk(best, ("precision_fusion",), PRECISION_FUSION_STEP)
         return best
-
-    def _step_down(self, best: Trial) -> Trial:
-        """After a factor stage little is left, so a few steps down from the fully fused end are enough."""
-        if "sparsity" in self._auto:
-            best = self._if_clear(self._follow(best, ("sparsity",), 1 / SPARSITY_STEP, STEPS_AFTER_FACTORS))
-        return self._if_clear(self._follow(best, self._fusion, FUSION_STEP**-2, STEPS_AFTER_FACTORS))
 
     def _if_clear(self, path: list[Trial]) -> Trial:
         """The best of the path, unless its gain in RMSE could be luck: a small hold-out favours overfits."""
@@ -102,15 +91,13 @@ class Search:
             return best
         return _better(best, self._trials.run(_scaled(best, names, step**offset), best))
 
-    def _follow(
-        self, start: Trial, names: tuple[str, ...], step: float, most: int = MOST_STEPS
-    ) -> list[Trial]:
+    def _follow(self, start: Trial, names: tuple[str, ...], step: float) -> list[Trial]:
         """Multiplies the named weights by `step` for as long as that helps. Returns the path from `start`."""
         ceiling = start.model.summary.ceiling
         names = tuple(name for name in names if isfinite(getattr(ceiling, name)))
-        patience = 2 if self._thorough and most == MOST_STEPS else 1
+        patience = 2 if self.thorough else 1
         path = [start]
-        while names and len(path) <= min(most, path.index(_best_of(path)) + patience):
+        while names and len(path) <= min(MOST_STEPS, path.index(_best_of(path)) + patience):
             last = path[-1]
             if step > 1 and all(last.weights[name] >= getattr(ceiling, name) for name in names):
                 break
@@ -135,10 +122,10 @@ class Search:
             return _simplest_of_the_best(self._tighten(self._trials.run(weights, l1), l1))
         # Where there are no groups, the best tau is so large that TLP is nearly L1, and needs no route.
         nearly_l1 = [replace(trial, route=(trial.weights,)) for trial in map(with_tau, (128, 32, 8))]
-        if not (self._thorough or _as_good(nearly_l1[-1], nearly_l1[0])):
+        if not (self.thorough or _as_good(nearly_l1[-1], nearly_l1[0])):
             return self._if_clear(nearly_l1)
         grouped = self._tighten(with_tau(1), l1)
-        for factor in (0.5, 0.25) if self._thorough or _as_good(_lowest(grouped), l1) else ():
+        for factor in (0.5, 0.25) if self.thorough or _as_good(_lowest(grouped), l1) else ():
             grouped = self._tighten(with_tau(factor), l1) + grouped
         return _lowest([self._if_clear(nearly_l1), _simplest_of_the_best(grouped)])
 
@@ -204,9 +191,8 @@ def _simplest_of_the_best(trials: list[Trial]) -> Trial:
 
 
 def _is_dense(trial: Trial) -> bool:
-    n_ratings, n_pairs = trial.model.item_rating_counts().sum(), trial.model.item_graph()[3].sum()
-    most = PAIRS_PER_RATING_AFTER_FACTORS if trial.model.summary.n_factors else PAIRS_PER_RATING
-    return int(n_pairs) > max(most * int(n_ratings), 50_000)
+    n_ratings = int(trial.model.item_rating_counts().sum())
+    return trial.model.summary.n_linked_pairs > max(PAIRS_PER_RATING * n_ratings, 50_000)
 
 
 def _better(best: Trial | None, other: Trial) -> Trial:

@@ -33,12 +33,13 @@ class Settings:
     threads: int
 
     @property
-    def quick(self) -> bool:
-        return self.options.effort == _core.Effort.quick
+    def tunes(self) -> bool:
+        """Whether "auto" weights are searched. After a factor stage that would gain next to nothing."""
+        return bool(self.auto) and self.options.effort == _core.Effort.normal and self.options.n_factors == 0
 
     @property
     def searches(self) -> bool:
-        return any(len(values) > 1 for values in self.given.values()) or bool(self.auto and not self.quick)
+        return self.tunes or any(len(values) > 1 for values in self.given.values())
 
 
 def read_settings(params: Mapping[str, Any]) -> Settings:

@@ -8,7 +8,11 @@ from fuserec.fitting.pipeline import Fitted
 
 @dataclass(frozen=True)
 class Summary:
-    """How the final fit went. The objective and its convergence are those of the fused model."""
+    """How the final fit went. `converged` and `status` cover every stage.
+
+    `objective`, `optimality`, `n_iter` and `history` are those of the fused model if there is one. Otherwise
+    they are the factor stage's, whose objective is minus the leave-one-out log-likelihood per rating.
+    """
 
     objective: float
     converged: bool
@@ -16,12 +20,14 @@ class Summary:
     optimality: float  # 0 at a stationary point; about the square root of the relative gain that is left
     n_iter: int
     history: list[float] = field(repr=False)  # the objective after each outer step
+    has_fused_model: bool
+    n_sweeps: int  # of the factor stage
     pooled_variance: float  # s^2 of the precision's prior
     variance_bound_reached: bool  # some variance has collapsed, which only precision_prior=0 allows
-    n_correlated_items: int  # how many of the most rated items fit in the budget of pairs
+    n_correlated_items: int  # how many items may have links
     n_ratings: int
     n_skipped: int  # rows without a rating
-    n_merged: int  # rows that repeated a pair
+    n_merged: int  # rows that a later rating replaced, or that were copies
     seconds: dict[str, float] = field(repr=False, compare=False)  # per phase; empty for a loaded model
 
     @classmethod
@@ -34,6 +40,8 @@ class Summary:
             optimality=core.optimality,
             n_iter=core.n_iter,
             history=core.history,
+            has_fused_model=core.has_fused_model,
+            n_sweeps=core.n_sweeps,
             pooled_variance=core.pooled_variance,
             variance_bound_reached=core.variance_bound_reached,
             n_correlated_items=core.n_correlated_items,

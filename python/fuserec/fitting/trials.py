@@ -15,7 +15,6 @@ OnProgress = Callable[[str, int], None]
 
 SEARCH_TOL = 3e-3  # Held-out scores have settled long before the objective has.
 SEARCH_MAX_ITER = 30
-SEARCH_MAX_ITER_AFTER_FACTORS = 3  # A candidate that needs more is refitting noise.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +55,8 @@ def loosened(options: _core.Options) -> _core.Options:
     """Options for a fit that only has to be good enough to score, or to start from."""
     loose = options.copy()
     loose.tol = max(options.tol or 0, SEARCH_TOL)
-    loose.max_iter = min(
-        options.max_iter, SEARCH_MAX_ITER if options.n_factors == 0 else SEARCH_MAX_ITER_AFTER_FACTORS
-    )
+    if options.n_factors == 0:  # Otherwise the limit would also cut the factor stage short.
+        loose.max_iter = min(options.max_iter, SEARCH_MAX_ITER)
     return loose
 
 
@@ -94,7 +92,9 @@ class Trials:
         model = fit_weights(self._data, self._options, scaled, warm, threads, self._on_progress)
         found = {name: getattr(model.summary.penalties, name) for name in self.names}
         used = {
-            n: weights.get(n, value / (self._share if n == "sparsity" else 1)) for n, value in found.items()
+            n: weights.get(n, value / (self._share if n == "sparsity" else 1))
+            for n, value in found.items()
+            if value is not None
         }
         rmse = float(
             np.sqrt(np.mean((model.predict(self._rows, threads=threads)[0] - self.held_out.rating) ** 2))
@@ -116,5 +116,7 @@ class Trials:
 
     def table(self, chosen: Trial) -> pd.DataFrame:
         table = pd.DataFrame(self._scores)
-        same = (table[self.names] == pd.Series(chosen.weights)).all(axis=1) & (table["score"] == chosen.score)
+        same = (table[list(chosen.weights)] == pd.Series(chosen.weights)).all(axis=1) & (
+            table["score"] == chosen.score
+        )
         return table.assign(chosen=table.index == same.idxmax())

@@ -1,6 +1,6 @@
 """A user's precision matrix, and the graph of the values that users share."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,13 @@ def user_precision(fitted: Fitted, user: Any) -> pd.DataFrame:
     return table.fillna(0.0)  # pandas 3 takes an absent entry for a missing one
 
 
-def item_graph(fitted: Fitted, n: int | None) -> pd.DataFrame:
+def item_graph(fitted: Fitted, n: int | None, fdr: float | None, threads: int) -> pd.DataFrame:
     if n is not None and not (isinstance(n, Integral) and n >= 0):
         raise ValueError(f"n must be a whole number, at least 0, not {n!r}")
-    item_a, item_b, partial_correlation, n_users = (column[:n] for column in fitted.model.item_graph())
+    if fdr is not None and (isinstance(fdr, bool) or not isinstance(fdr, Real)):
+        raise ValueError(f"fdr must be a number from 0 to 1, or None, not {fdr!r}")
+    links = fitted.model.item_graph(1 if fdr is None else float(fdr), threads)
+    item_a, item_b, partial_correlation, n_users, std_error, q_value = (column[:n] for column in links)
     items = fitted.codebook.items
     graph = pd.DataFrame(
         {
@@ -40,6 +43,8 @@ def item_graph(fitted: Fitted, n: int | None) -> pd.DataFrame:
             "item_b": items.ids.take(item_b),
             "partial_correlation": partial_correlation,
             "n_users": n_users,
+            "std_error": std_error,
+            "q_value": q_value,
         }
     )
     if items.labels is None:
@@ -73,7 +78,7 @@ def _steadiness(view: View, threads: int) -> np.ndarray:
 
     It scales a whole matrix, so it counts like an equal change in each of its diagonal entries.
     """
-    ratings = CodedRatings(*view.fitted.model.ratings())
+    ratings = CodedRatings.of(view.fitted.model)
     std = view.fitted.model.predict(ratings.rows(), with_std=True, conditional=False, threads=threads)[1]
     logs = pd.Series(-2 * np.log(std))
     excess = (logs - logs.groupby(ratings.item).transform("mean")).groupby(ratings.user).mean()

@@ -20,15 +20,18 @@ _RATINGS_PER_BIN, _MOST_BINS = 50, 10
 def calibration(model: FusedRecommender, ratings: Any = None, *, figure: FigureBase | None = None) -> Any:
     """What was predicted against what happened: ratings, errors and the coverage of intervals.
 
-    `ratings` are some that the fit did not see. Without them, it shows the fit's own hold-out.
+    `ratings` are some that the fit did not see. Without them, it shows each rating as the others predict
+    it or, for the thesis's model, the hold-out of the search.
     """
     if ratings is not None:
         pairs, truth = rated_pairs(ratings, model._fitted.codebook.columns)
         return draw_calibration(truth, *model.predict(pairs, return_std=True), figure=figure)
-    held = model._fitted.held_out
-    if held is None:
-        return note(figure, "The fit held out no ratings. Pass some that it did not see.")
-    return draw_calibration(held.rating, held.prediction, held.std, figure=figure)
+    held, core = model._fitted.held_out, model._fitted.model
+    if held is not None:
+        return draw_calibration(held.rating, held.prediction, held.std, figure=figure)
+    if core.summary.n_factors > 0:
+        return draw_calibration(core.ratings()[2], *core.leave_one_out(), figure=figure)
+    return note(figure, "The fit held out no ratings. Pass some that it did not see.")
 
 
 def draw_calibration(truth: Any, mean: Any, std: Any, *, figure: FigureBase | None = None) -> Any:

@@ -38,7 +38,7 @@ def tuning_path(model: FusedRecommender, *, figure: FigureBase | None = None) ->
 
 
 def convergence(model: FusedRecommender, *, figure: FigureBase | None = None) -> Any:
-    """The fused model's objective after each outer step of the final fit.
+    """The objective after each step of the final fit: the fused model's, or else the factor stage's.
 
     After many steps it shows the excess over the last value, on a logarithmic axis.
     """
@@ -56,7 +56,10 @@ def convergence(model: FusedRecommender, *, figure: FigureBase | None = None) ->
         axes.ticklabel_format(axis="y", useOffset=False)
         axes.margins(y=0.15)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.set(xlabel="outer step", xlim=(0.5, max(len(history), 1) + 0.5))
+    axes.set(
+        xlabel="outer step" if model.summary_.has_fused_model else "sweep",
+        xlim=(0.5, max(len(history), 1) + 0.5),
+    )
     return drawn
 
 

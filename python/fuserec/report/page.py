@@ -123,6 +123,8 @@ def _links(model: FusedRecommender) -> dict[str, Any] | None:
     best = graph.head(N_LINKS)
     table = linked_names(best).set_axis(["item", "and item"], axis=1)
     table["partial correlation"] = best["partial_correlation"].map("{:.2g}".format)
+    table["standard error"] = best["std_error"].map("{:.2g}".format)
+    table["q-value"] = best["q_value"].map("{:.1g}".format)
     table["users"] = best["n_users"].map("{:,}".format)
     largest = f"{best['partial_correlation'].abs().max():.2g}"
     return {"n": len(graph), "table": table, "largest": largest, "picture": plot.item_graph(model, N_LINKS)}
@@ -147,7 +149,10 @@ def _fit(model: FusedRecommender) -> dict[str, Any]:
     summary = model.summary_
     kinds = {name: getattr(model, name) for name in ("effort", "penalty", "precision")}
     values = {name: kind if isinstance(kind, str) else "given" for name, kind in kinds.items()}
-    values |= {name: f"{value:.3g}".replace("inf", "\u221e") for name, value in model.params_.items()}
+    params = model.params_ if summary.has_fused_model else {"n_factors": model.params_["n_factors"]}
+    values |= {
+        name: f"{value:.3g}".replace("inf", "\u221e") for name, value in params.items() if value != "auto"
+    }
     return {
         "summary": summary,
         "params": values,

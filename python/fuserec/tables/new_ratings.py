@@ -15,13 +15,13 @@ from fuserec.tables.pairs import is_unnamed
 from fuserec.tables.ratings import RatingTable, prepare_ratings
 
 
-def prepare_new_ratings(ratings: Any, fitted: Columns) -> RatingTable | None:
+def prepare_new_ratings(ratings: Any, fitted: Columns, *, merge: bool = True) -> RatingTable | None:
     """Like `prepare_ratings`, but the table may have no ratings (None), and may lack time or context."""
     ratings, columns = _with_own_names(ratings, fitted)
     if ratings.shape[0] == 0:
         return None
     frame, columns = long_table(ratings, None, columns)
-    return prepare_ratings(frame, None, columns) if frame[columns.rating].notna().any() else None
+    return prepare_ratings(frame, None, columns, merge=merge) if frame[columns.rating].notna().any() else None
 
 
 def rated_pairs(ratings: Any, fitted: Columns) -> tuple[pd.DataFrame, NDArray[np.float64]]:

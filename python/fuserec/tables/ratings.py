@@ -20,7 +20,7 @@ MAX_RATINGS = 1_000_000_000  # as in the core
 
 @dataclass(frozen=True)
 class RatingTable:
-    """Ratings sorted by user, item and context. Every id has a rating, and every cell has only one."""
+    """Coded ratings. Every id has at least one."""
 
     users: IdIndex
     items: IdIndex
@@ -37,8 +37,14 @@ class RatingTable:
         return len(self.rating)
 
 
-def prepare_ratings(ratings: Any, y: Any = None, columns: Columns | None = None) -> RatingTable:
-    """Checks and codes a table of ratings, pairs with `y`, or a sparse or dense matrix of users by items."""
+def prepare_ratings(
+    ratings: Any, y: Any = None, columns: Columns | None = None, *, merge: bool = True
+) -> RatingTable:
+    """Checks and codes a table of ratings, pairs with `y`, or a sparse or dense matrix of users by items.
+
+    Baselines and metrics need one rating per cell, which `merge` gives, sorted by user, item and context.
+    The core models repeats, so it takes the rows as they are.
+    """
     frame, columns = long_table(ratings, y, columns or Columns())
     if len(frame) > MAX_RATINGS:
         raise ValueError(f"{len(frame):,} ratings are more than the limit of {MAX_RATINGS:,}")
@@ -58,10 +64,11 @@ def prepare_ratings(ratings: Any, y: Any = None, columns: Columns | None = None)
         time = to_seconds(column(columns.time), f"the time column {columns.time!r}")
     context = {name: column(name) for name in columns.context}
 
-    cell = cell_numbers(user, item, list(context.values()))
-    rows, rating = merge_repeats(cell, rating if n_rated == len(frame) else rating[rated], time)
-    del cell
-    kept_context = {name: values.array.take(rows) for name, values in context.items()}
+    rating = rating if n_rated == len(frame) else rating[rated]
+    rows: Any = slice(None)
+    if merge:
+        rows, rating = merge_repeats(cell_numbers(user, item, list(context.values())), rating, time)
+    kept_context = {name: values.array[rows] for name, values in context.items()}
     return RatingTable(
         users=users,
         items=items,
@@ -72,7 +79,7 @@ def prepare_ratings(ratings: Any, y: Any = None, columns: Columns | None = None)
         context=pd.DataFrame(kept_context) if context else None,
         columns=columns,
         n_skipped=len(frame) - n_rated,
-        n_merged=n_rated - len(rows),
+        n_merged=n_rated - len(rating),
     )
 
 

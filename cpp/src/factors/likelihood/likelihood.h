@@ -1,8 +1,8 @@
 // The Gaussian observation of its latent value that stands in for a rating.
 //
-// Without a link that is the rating itself. With one, the rating has the mean G(f) and the variance
-// noise G'(f), like a binomial count. Let the other ratings give f the mean m and the variance v. Over that
-// range G is replaced by the line with its mean value and its mean slope b, so the observation is
+// Without a response function that is the rating itself. With one, the rating has the mean G(f) and the
+// variance noise G'(f), like a binomial count. Let the other ratings give f the mean m and the variance v.
+// Over that range G is replaced by the line with its mean value and its mean slope b, so the observation is
 //
 //   m + (rating - E G) / b,     with the variance noise G' / b^2.
 //

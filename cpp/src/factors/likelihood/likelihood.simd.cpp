@@ -8,7 +8,7 @@
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
 
-void linearize_link(const RatingScale scale, RatingBatch& batch) {
+void linearize_response(const RatingScale scale, RatingBatch& batch) {
   alignas(64) float factor[RatingBatch::kCapacity], height[RatingBatch::kCapacity] = {};
 #pragma omp simd
   for (Index k = 0; k < batch.size; ++k) {
@@ -29,7 +29,7 @@ void linearize_link(const RatingScale scale, RatingBatch& batch) {
 
 void linearize(const RatingScale& scale, RatingBatch& batch) {
   if (scale.rate > 0) {
-    linearize_link(scale, batch);
+    linearize_response(scale, batch);
   } else {
     std::copy_n(batch.value, batch.size, batch.target);
     std::copy_n(batch.noise, batch.size, batch.target_noise);

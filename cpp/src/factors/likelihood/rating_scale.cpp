@@ -1,11 +1,14 @@
 #include "factors/likelihood/rating_scale.h"
 
+#include "support/sample.h"
+
 namespace fuserec {
 namespace {
 
 constexpr Index kSample = 10'000;
 constexpr double kOutlierDistance = 3;  // From the bulk of the ratings, in its own widths.
-constexpr double kMargin = 0.15;        // From each end of the scale to the link's limit, in its widths.
+constexpr double kMargin =
+    0.15;  // From each end of the scale to the response function's limit, in its widths.
 constexpr double kEndZone = 0.1;
 constexpr double kLeastAtEnds = 0.02;
 
@@ -13,7 +16,7 @@ constexpr double kLeastAtEnds = 0.02;
 void bound_outliers(const std::vector<double>& values, RatingScale& scale) {
   constexpr Index kFewestToJudge = 20;
   std::vector<double> sample;
-  for (std::size_t r = 0; r < values.size(); r += values.size() / kSample + 1) sample.push_back(values[r]);
+  for (const Index r : sample_positions(count(values), kSample)) sample.push_back(values[r]);
   const auto ranked = [&](Index k) {
     std::nth_element(sample.begin(), sample.begin() + k, sample.end());
     return sample[k];
@@ -47,7 +50,7 @@ RatingScale make_scale(const Dataset& data) {
   }
   if (squares == 0) return scale;
   scale.unit = std::sqrt(squares / data.size());
-  // Only ends that ratings run into need a link.
+  // Only ends that ratings run into need a response function.
   if (!data.discrete || at_ends < kLeastAtEnds * data.size()) return scale;
   const double middle = ((low + high) / 2 - scale.centre) / scale.unit,
                reach = (0.5 + kMargin) * (high - low) / scale.unit;

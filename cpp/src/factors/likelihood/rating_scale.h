@@ -21,7 +21,8 @@ struct Latent {
   double noise;
 };
 
-inline constexpr float kLeastSlope = 0.01f;  // Of the link, so that every rating keeps some noise.
+inline constexpr float kLeastSlope =
+    0.01f;  // Of the response function, so that every rating keeps some noise.
 
 RatingScale make_scale(const Dataset& data);
 
@@ -38,7 +39,7 @@ inline float sharpness(const RatingScale& scale, float variance) {
   return 1 / std::sqrt(1 + 1.5707963f * scale.rate * scale.rate * variance);
 }
 
-// Of the link, where it takes this value from encode().
+// Of the response function, where it takes this value from encode().
 inline float slope_at(const RatingScale& scale, float rating) {
   if (scale.rate == 0) return 1;
   return scale.reach * scale.rate * std::max(1 - square((rating - scale.middle) / scale.reach), 0.0f) +

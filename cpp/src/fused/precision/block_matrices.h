@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "fused/precision/matrices.h"
+#include "links/matrices.h"
 #include "support/buffer.h"
 #include "support/execution.h"
 

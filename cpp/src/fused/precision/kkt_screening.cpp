@@ -17,13 +17,12 @@ KktScreening::Survey& KktScreening::Survey::operator+=(const Survey& other) {
 KktScreening::KktScreening(const Problem& problem, Execution& execution)
     : problem_(problem),
       execution_(execution),
-      pairs_(problem.data, problem.may_correlate),
-      by_candidate_(count(pairs_.items), count(pairs_.ratings), [&](Index k) { return pairs_.candidate[k]; }),
+      pairs_(*problem.shared.pairs),
       negative_gradient_(pairs_.size()),
       scratch_(execution) {}
 
 void KktScreening::measure(const BlockMatrices& omega, const std::vector<double>& residual) {
-  const ResidualCovariance* residual_covariance = problem_.shared.residual_covariance.get();
+  const Buffer<float>* implied = problem_.shared.implied_correlation.get();
   PerThread<BlockInverse> inverses(execution_);
   execution_.for_each(problem_.data.n_blocks(), 8, [&](Index block, int thread) {
     const Index begin = pairs_.block_start[block], end = pairs_.block_start[block + 1];
@@ -38,14 +37,14 @@ void KktScreening::measure(const BlockMatrices& omega, const std::vector<double>
         *gradient++ = static_cast<float>((correlated ? covariance(rating, pairs_.ratings[b]) : 0) - product);
       }
     }
-    for (Offset pair = pairs_.row_start[begin]; residual_covariance && pair < pairs_.row_start[end]; ++pair)
-      negative_gradient_[pair] -= residual_covariance->value[pair];
+    for (Offset pair = pairs_.row_start[begin]; implied && pair < pairs_.row_start[end]; ++pair)
+      negative_gradient_[pair] -= (*implied)[pair];
   });
 }
 
 template <class Visit>
 void KktScreening::for_negative_gradients(Index candidate, Visit visit) const {
-  for (const Index* k = by_candidate_.begin(candidate); k != by_candidate_.end(candidate); ++k) {
+  for (const Index* k = pairs_.by_item.begin(candidate); k != pairs_.by_item.end(candidate); ++k) {
     const Index* partner = pairs_.candidate.data() + *k + 1;
     for (Offset pair = pairs_.row_start[*k]; pair < pairs_.row_start[*k + 1]; ++pair)
       visit(*partner++, negative_gradient_[pair]);

@@ -58,8 +58,7 @@ class KktScreening {
 
   const Problem& problem_;
   Execution& execution_;
-  const CandidatePairs pairs_;
-  Buckets by_candidate_;
+  const CandidatePairs& pairs_;
   Buffer<float> negative_gradient_;  // Per pair.
   PerThread<Scratch> scratch_;
 };

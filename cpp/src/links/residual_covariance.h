@@ -5,24 +5,19 @@
 //
 //   cov(e_a, e_b) = -h_ab / sqrt((1 - h_aa) (1 - h_bb)),       h_ab = x_a'C x_b.
 //
-// Taken for correlation, this would make similar items repel and opposite ones attract. So the fused model
-// cancels it: to each product e_a e_b it adds a correction, which is minus that covariance.
+// Taken for correlation, this would make similar items repel and opposite ones attract. Minus that covariance
+// is also the partial correlation of the two ratings that the factors imply.
 #pragma once
 
 #include "factors/factor_model.h"
-#include "fused/precision/candidate_pairs.h"
+#include "links/candidate_pairs.h"
 #include "support/buffer.h"
 #include "support/execution.h"
 
 namespace fuserec {
 
-struct ResidualCovariance {
-  ResidualCovariance(const FactorModel& model, const Dataset& data,
-                     const std::vector<std::uint8_t>& candidates, Execution& execution);
-
-  std::vector<std::uint8_t> may_correlate;
-  CandidatePairs pairs;
-  Buffer<float> value;  // Per pair.
-};
+// Per pair, h_ab / sqrt((1 - h_aa) (1 - h_bb)).
+Buffer<float> implied_correlations(const FactorModel& model, const Dataset& data, const CandidatePairs& pairs,
+                                   Execution& execution);
 
 }  // namespace fuserec

@@ -1,4 +1,4 @@
-#include "fused/precision/residual_covariance.h"
+#include "links/residual_covariance.h"
 
 #include <cmath>
 
@@ -66,7 +66,7 @@ Panel leverages(const Panel& design, const Panel& covariance, Index first, const
   return h;
 }
 
-void write_corrections(const Panel& h, float* out) {
+void write_correlations(const Panel& h, float* out) {
   std::vector<float> gain(h.rows());
   for (Index k = 0; k < h.rows(); ++k) gain[k] = 1 / std::sqrt(std::max(1 - h(k, k), kLeastFreedom));
   for (Index k = 0; k < h.rows(); ++k) {
@@ -76,9 +76,9 @@ void write_corrections(const Panel& h, float* out) {
 
 }  // namespace
 
-ResidualCovariance::ResidualCovariance(const FactorModel& model, const Dataset& data,
-                                       const std::vector<std::uint8_t>& candidates, Execution& execution)
-    : may_correlate(candidates), pairs(data, candidates), value(pairs.size()) {
+Buffer<float> implied_correlations(const FactorModel& model, const Dataset& data, const CandidatePairs& pairs,
+                                   Execution& execution) {
+  Buffer<float> value(pairs.size());
   const auto block_at = [&](Index rating) {
     return Index(std::lower_bound(data.block_start.begin(), data.block_start.end(), rating) -
                  data.block_start.begin());
@@ -92,10 +92,11 @@ ResidualCovariance::ResidualCovariance(const FactorModel& model, const Dataset& 
     for (Index block = begin; block < end; ++block) {
       const Index start = pairs.block_start[block], n = pairs.block_start[block + 1] - start;
       if (n > 1)
-        write_corrections(leverages(design, covariance, first, &pairs.ratings[start], n),
-                          &value[pairs.row_start[start]]);
+        write_correlations(leverages(design, covariance, first, &pairs.ratings[start], n),
+                           &value[pairs.row_start[start]]);
     }
   });
+  return value;
 }
 
 }  // namespace fuserec

@@ -1,4 +1,4 @@
-#include "fused/precision/item_links.h"
+#include "links/item_links.h"
 
 #include <cmath>
 

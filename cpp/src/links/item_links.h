@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "fused/precision/matrices.h"
+#include "links/matrices.h"
 
 namespace fuserec {
 
