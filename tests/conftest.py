@@ -11,3 +11,9 @@ def data_folder():
     if not folder:
         pytest.skip("FUSEREC_DATA is unset: it names the folder of real rating sets")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Invented files in the layouts of real exports."""
+    return Path(__file__).parent / "samples"

@@ -79,7 +79,8 @@ def assert_sensible(model, ratings):
 @pytest.mark.parametrize("case", CASES)
 def test_degenerate_data(case, params):
     ratings, users = CASES[case]
-    assert_sensible(FusedRecommender(**params).fit(ratings, user_features=users), ratings)
+    stated = {"rating_range": (1, 1e9)} if ratings["rating"].max() == 1e9 else {}
+    assert_sensible(FusedRecommender(**params, **stated).fit(ratings, user_features=users), ratings)
 
 
 @pytest.mark.parametrize("params", MODELS.values(), ids=MODELS)

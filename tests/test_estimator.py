@@ -69,7 +69,7 @@ def test_impossible_parameters_are_named(ratings, params, cause):
         (lambda r: r.head(0), "empty"),
         (lambda r: r.assign(rating=np.nan), "no row has a rating"),
         (lambda r: r.assign(rating=r["rating"].mask(r.index == 3, np.inf)), "inf"),
-        (lambda r: r.assign(rating=r["rating"].mask(r.index == 3, 1e200)), "1e100"),
+        (lambda r: r.assign(rating=r["rating"] * 1e200), "1e100"),
     ],
 )
 def test_bad_ratings_are_named_and_the_old_model_stays(ratings, spoil, cause):

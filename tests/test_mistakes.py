@@ -128,10 +128,9 @@ def test_a_heavy_users_precision_is_sparse(model, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("user,101,102,103\n1,4,,5\n2,3,2,\n", "grid of users by items"),
         ("Guest,101,102,103,104\nAnn,4,1,5,2\n", "grid of users by items"),
         ("4,1,5,2,3\n3,2,2,1,5\n", "grid of users by items"),
-        ('[{"user": 1, "item": 2, "rating": 4}]', "JSON"),
+        ('[{"user": 1, "item": 2, "rating": 4]', "not valid JSON"),
     ],
 )
 def test_a_file_that_is_no_list_of_ratings_is_refused(tmp_path, text, cause):

@@ -21,6 +21,7 @@ from fuserec.tables import (
     prepare_new_ratings,
 )
 from fuserec.tables.columns import find_column
+from fuserec.tables.features import parts_of
 
 Matrix = NDArray[np.float64]
 
@@ -86,10 +87,12 @@ class Codebook:
     @classmethod
     def fit(cls, table: RatingTable, user_features: Any, item_features: Any) -> tuple[Self, Matrix, Matrix]:
         """The codebook, and the encoded features of its users and of its items."""
-        user_table, item_table = _feature_tables(table.columns, user_features, item_features)
+        user_table, item_table = _feature_tables(table.columns, user_features, item_features, table)
         users, user_matrix = Side.fit("user", table.users, user_table)
         items, item_matrix = Side.fit("item", table.items, item_table)
         columns = table.columns if item_table is None else replace(table.columns, label=item_table.label_name)
+        id_names = [None if features is None else features.id_name for features in (user_table, item_table)]
+        columns = replace(columns, feature_ids=(id_names[0], id_names[1]))
         return cls(columns, users, items, ContextEncoder.fit(table.context)), user_matrix, item_matrix
 
     def extended(self, history: Any, user_features: Any, item_features: Any) -> tuple[Self, _core.Additions]:
@@ -116,7 +119,8 @@ class Codebook:
         """New items need not have labels."""
         if item_features is None or hasattr(item_features, "toarray"):
             return replace(self.columns, label=None)
-        return replace(self.columns, label=find_column(as_frame(item_features).columns, self.columns.label))
+        names = (name for part in parts_of(item_features) for name in as_frame(part).columns)
+        return replace(self.columns, label=find_column(dict.fromkeys(names), self.columns.label))
 
     def code_pairs(self, pairs: PairTable) -> _core.Rows:
         return _core.Rows(
@@ -183,9 +187,11 @@ def all_ids(index: IdIndex) -> NDArray[Any]:
 
 
 def _feature_tables(
-    columns: Columns, users: Any, items: Any
+    columns: Columns, users: Any, items: Any, rated: RatingTable | None = None
 ) -> tuple[FeatureTable | None, FeatureTable | None]:
+    user_id, item_id = columns.feature_ids[0] or columns.user, columns.feature_ids[1] or columns.item
+    rated_users, rated_items = (None, None) if rated is None else (rated.users, rated.items)
     return (
-        None if users is None else prepare_features(users, columns.user, "user"),
-        None if items is None else prepare_features(items, columns.item, "item", columns.label),
+        None if users is None else prepare_features(users, user_id, "user", None, rated_users),
+        None if items is None else prepare_features(items, item_id, "item", columns.label, rated_items),
     )

@@ -50,7 +50,10 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     user_col, item_col, rating_col : column names. None finds the usual ones.
     time_col, context_cols : other columns of the ratings are ignored unless they are named here.
     label_col : the item column to show beside ids. None finds `title` or `name`.
-    rating_range : (lowest, highest) to clip predictions to, or None. "auto" clips on a discrete scale.
+    missing_rating : the value or values that mean "not rated", such as 0 or 99.
+    rating_levels : the words that stand for 1, 2, ... None finds the usual answers of surveys.
+    rating_range : (lowest, highest), outside which ratings are refused and predictions clipped, or None.
+        "auto" refuses a rating far off an evident scale, and clips on a discrete scale.
     tol, max_iter : the fused model stops at this optimality. No stage takes more than `max_iter` steps.
     n_jobs : threads. None or -1 is all cores. Results do not depend on it.
     random_state : seed of the hold-out and the factor stage.
@@ -80,6 +83,8 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         time_col: Any = None,
         context_cols: Any = None,
         label_col: Any = None,
+        missing_rating: Any = None,
+        rating_levels: Sequence[str] | None = None,
         rating_range: tuple[float, float] | Auto | None = "auto",
         tol: float | Auto = "auto",
         max_iter: int = 500,
@@ -107,6 +112,8 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         self.time_col = time_col
         self.context_cols = context_cols
         self.label_col = label_col
+        self.missing_rating = missing_rating
+        self.rating_levels = rating_levels
         self.rating_range = rating_range
         self.tol = tol
         self.max_iter = max_iter

@@ -90,7 +90,7 @@ def test_a_history_of_other_items_or_on_another_scale_is_never_silent(run, saved
 
 def test_a_history_without_users_names_the_missing_column(run, saved, tmp_path):
     (tmp_path / "today").write_text("item,rating\n1,5\n")
-    assert "user column 'user' is not" in run("recommend", saved, "--history", tmp_path / "today").error()
+    assert "has no user column" in run("recommend", saved, "--history", tmp_path / "today").error()
 
 
 def test_the_users_of_bare_pairs_are_not_ranked_as_items(run, saved, tmp_path):

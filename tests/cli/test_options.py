@@ -5,6 +5,7 @@ import sys
 import fuserec
 import pytest
 from fuserec.cli import COMMANDS, build_parser
+from fuserec.cli.options import DEFAULTS
 from fuserec.cli.training import build_estimator
 
 
@@ -18,6 +19,10 @@ def test_every_parameter_is_an_option_that_shows_the_estimators_default(run, com
     for name, default in fuserec.FusedRecommender().get_params().items():
         [entry] = [entry for entry in entries if re.match(f"--{name.replace('_', '-')}[ ,]", entry)]
         assert default is None or name == "verbose" or f"(default: {default})" in entry
+
+
+def test_the_help_has_no_other_defaults_than_the_estimator():
+    assert DEFAULTS.items() <= fuserec.FusedRecommender().get_params().items()
 
 
 def test_no_options_give_the_default_estimator():

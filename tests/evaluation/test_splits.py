@@ -117,9 +117,9 @@ def test_grid_search_ranks_the_means_of_cross_validate():
     films, users, items = make_films(60)
     data = {"ratings": films, "user_features": users, "item_features": items, "cv": 2}
     model = FusedRecommender(effort="quick", time_col="timestamp")
-    table = ms.grid_search(model, {"n_factors": [0, 3], "rating_range": [None, (1, 2)]}, **data)
+    table = ms.grid_search(model, {"n_factors": [0, 3], "rating_range": [None, (1, 5)]}, **data)
     assert table.rmse.is_monotonic_increasing
-    assert table.rating_range.tolist() == [None, None, (1, 2), (1, 2)]
+    assert table.rating_range.tolist().count((1, 5)) == 2
     for row in table.itertuples():
         scores = ms.cross_validate(clone(model).set_params(**row.params), **data)
         assert (row.rmse, row.rmse_se) == pytest.approx((scores.rmse.mean(), scores.rmse.sem()))

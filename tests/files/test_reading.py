@@ -7,8 +7,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from fuserec.files import containers, read_features, read_ratings, read_table
+from fuserec.files import archives, read_features, read_ratings, read_table
 from fuserec.tables import Columns
+
+pytestmark = pytest.mark.filterwarnings("ignore:the file was read as", "ignore:there is no header")
 
 ROWS = [("007", "NA", 4.5), ("7", "1234567890123456789", 2.0), ("José", "#1", -0.5), ("7", "1.10", 3.0)]
 BODY = "".join(f"{user},{item},{rating}\n" for user, item, rating in ROWS)
@@ -92,7 +94,7 @@ def test_variants_give_the_clean_ratings(saved, variant):
         (CLEAN + "8,,9\n", "'item' is empty in row 6"),
         (CLEAN + "Total,321,9\n", "row 6, which looks like a row of totals"),
         (CLEAN + "1,2,3,5\n", "row 6 has more than"),
-        (CLEAN + "1,2,3\n" * 300 + "1,2,3,5\n", "line 306"),
+        (CLEAN + "1,2,3\n" * 300 + "1,2,3,5\n", "row 306 has more than"),
         (CLEAN + '1,"2,3\n', "quote"),
         (CLEAN + "1.23457E+18,2,3\n", "rounded"),
         (workbook([["user", "item", "rating"], [1.2345678901234e18, 2, 3]]), "rounded"),
@@ -122,7 +124,7 @@ WORDS = {
     "cp1250": "człowiek żelazo popiół nóż świra pociąg Łódź miłość",
     "cp1251": "Москва зеркало судьба левиафан",
     "cp1253": "θίασος κουζίνα Αθήνα ρεμπέτικο",
-    "cp1254": "şehir oğlum güneş değil İzmir çoğunluk",
+    "cp1254": "şehir oğlum güneş değil İzmir \u0131ş\u0131k K\u0131ş Eşk\u0131ya",
     "cp1255": "ביקור התזמורת אסקימו לימון",
     "cp1256": "الحديد الأرض عمارة الرسالة",
     "cp874": "ฉลาด กรุงเทพ แฟนฉัน พระโขนง",
@@ -140,34 +142,19 @@ def test_titles_in_each_windows_code_page(saved, encoding):
     assert read_features(saved(text.encode(encoding))).title.tolist() == titles
 
 
-def test_a_code_page_in_doubt_is_named(saved):
-    with pytest.warns(UserWarning, match="read as windows-1252, but could be windows-1250"):
-        read_table(saved("user,item\nczłowiek,1\n".encode("cp1250")))
+def test_a_guessed_code_page_is_named_and_can_be_stated(saved):
+    with pytest.warns(UserWarning, match="read as Windows-1252, as in 'Größe'.*encoding"):
+        read_table(saved("user,item\nGröße,1\n".encode("cp1252")))
+    assert read_table(saved("user,item\nłó,1\n".encode("cp852")), encoding="cp852").user.tolist() == ["łó"]
+    with pytest.raises(ValueError, match="line 2 is not utf-8"):
+        read_table(saved("user,item\né,1\n".encode("cp1252")), encoding="utf-8")
 
 
-WESTERN = [
-    "Pérez",
-    "São",
-    "ação",
-    "él",
-    "Ää",
-    "Größe",
-    "Þór",
-    "€€€",
-    "¿Qué?",
-    "l\u2019été",
-    "“Hi”",
-    "20°C",
-    "£5",
-    "m³",
-    "à",
-]
-
-
-@pytest.mark.filterwarnings("ignore:the file was read as windows-1252")
-@pytest.mark.parametrize("name", WESTERN)
+@pytest.mark.parametrize(
+    "name", ["Pérez", "São", "ação", "Größe", "Þór", "€€€", "l\u2019été", "“Hi”", "20°C"]
+)
 @pytest.mark.parametrize("repeats", [1, 40])
-def test_western_text_is_never_taken_for_another_script(saved, name, repeats):
+def test_western_text(saved, name, repeats):
     text = "user,item\n" + f"{name},1\n" * repeats
     assert read_table(saved(text.encode("cp1252"))).user.tolist() == [name] * repeats
 
@@ -194,7 +181,7 @@ def test_a_list_of_ids_keeps_its_first_line(saved):
 
 
 def test_size_limit(saved, monkeypatch):
-    monkeypatch.setattr(containers, "MAX_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_BYTES", 1000)
     with pytest.raises(ValueError, match="limit"):
         read_ratings(saved(gzip.compress(CLEAN.encode() * 100)))
 

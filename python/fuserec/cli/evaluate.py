@@ -48,13 +48,12 @@ def run(args: argparse.Namespace) -> None:
 
     from fuserec.cli.scores import write_scores
     from fuserec.evaluation import evaluate
-    from fuserec.files import read_ratings
     from fuserec.tables import Columns, prepare_ratings
 
     estimator = training.build_estimator(args)
     ratings, features = training.read_data(args)
     columns = Columns.of(estimator.get_params(deep=False))
-    test = None if args.test is None else read_ratings(args.test, columns)
+    test = None if args.test is None else training.read_rated(args.test, args)
     table = prepare_ratings(ratings, None, columns, merge=False)
     training.say_what_was_left_out(table.n_skipped, 0, columns.time is not None)
     del table

@@ -35,13 +35,12 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("a model is not written to standard output: name a file")
     check_output(args.output, *training.input_paths(args), args.validation)
 
-    from fuserec.files import read_ratings
     from fuserec.tables import Columns
 
     model = training.build_estimator(args)
     ratings, features = training.read_data(args)
     columns = Columns.of(model.get_params(deep=False))
-    validation = None if args.validation is None else read_ratings(args.validation, columns)
+    validation = None if args.validation is None else training.read_rated(args.validation, args)
     model.fit(ratings, **features, validation=validation)
 
     summary, core = model.summary_, model.fitted_.model

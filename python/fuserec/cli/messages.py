@@ -40,6 +40,9 @@ def _with_flags(message: str) -> str:
     """Spells the library's parameters as options, outside quotes: `user_col` is `--user-col`."""
     names = r"(?:user|item|rating|time|label)_col|context_cols|(?:user|item|precision)_fusion|precision_prior"
     names += r"|n_factors|n_jobs|max_iter|max_pairs|rating_range|random_state|test_size|n_groups"
-    message = message.replace("`at`", "--at").replace("`validation`", "--validation")
+    names += r"|missing_rating|rating_levels"
+    message = re.sub(r"`(at|validation|encoding|separator)`", r"--\1", message)
     message = message.replace("max_iter or tol", "max_iter or --tol")
-    return re.sub(rf"(?<![^ ])(?:{names})(?![^ ,:;])", lambda name: "--" + name[0].replace("_", "-"), message)
+    return re.sub(
+        rf"(?<![^ ])(?:{names})(?![^ ,.:;])", lambda name: "--" + name[0].replace("_", "-"), message
+    )

@@ -1,13 +1,24 @@
 """The estimator's parameters as options. One that is not given is not passed on, and so keeps its default."""
 
 import argparse
-import ast
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 PRECISIONS = ("full", "diagonal", "identity")
+
+# The estimator's defaults other than None, for `--help`, which must not wait for it to be imported.
+DEFAULTS = {
+    **dict.fromkeys(("n_factors", "precision_prior", "max_pairs", "rating_range", "solver", "tol"), "auto"),
+    **dict.fromkeys(("user_fusion", "item_fusion", "precision_fusion", "sparsity", "tau"), "auto"),
+    "effort": "normal",
+    "precision": "full",
+    "penalty": "l1",
+    "standardize": True,
+    "criterion": "rmse",
+    "max_iter": 500,
+    "random_state": 0,
+}
 
 
 def _auto_or(parse: Callable[[str], Any], expected: str) -> Callable[[str], Any]:
@@ -48,16 +59,30 @@ _WEIGHT = {"type": _auto_or(_numbers, "numbers such as 0.1,1,10"), "metavar": "X
 _NAME = {"metavar": "NAME"}
 
 GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
-    "columns (the usual names are found; time and context are used only when named)": {
+    "columns, by name or position from 1 (usual names are found; time and context are used only if given)": {
         "user_col": (_NAME, "the column of user ids"),
         "item_col": (_NAME, "the column of item ids"),
-        "rating_col": (_NAME, "the column of ratings"),
+        "rating_col": (_NAME, "the column of ratings, or a pattern such as 'Q1_*' for a survey's items"),
         "time_col": (_NAME, "the column of dates or timestamps"),
         "context_cols": (
             {"type": comma_list, "action": "extend", "metavar": "NAME[,NAME...]"},
             "columns that describe the occasion of a rating",
         ),
         "label_col": (_NAME, "the column of the items' file to show beside ids"),
+    },
+    "ratings": {
+        "missing_rating": (
+            {"type": comma_list, "action": "extend", "metavar": "X[,X...]"},
+            'values that mean "not rated", such as 0 or 99',
+        ),
+        "rating_levels": (
+            {"type": comma_list, "metavar": "WORD,WORD..."},
+            "the words that stand for 1, 2, ..., if not the usual ones of surveys",
+        ),
+        "rating_range": (
+            {"type": _auto_or(_ends, "LOW,HIGH or none"), "metavar": "LOW,HIGH"},
+            "the scale, or none: ratings outside it are refused, and predictions clipped to it",
+        ),
     },
     "model": {
         "effort": ({"choices": ("normal", "quick")}, "quick: no search, few sweeps, a diagonal precision"),
@@ -70,10 +95,6 @@ GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
         "precision_prior": (_NUMBER, "pseudo-ratings that keep variances from collapsing"),
         "max_pairs": (_WHOLE, "budget of item pairs within users that may correlate"),
         "standardize": ({"action": argparse.BooleanOptionalAction}, "centre and scale ratings and features"),
-        "rating_range": (
-            {"type": _auto_or(_ends, "LOW,HIGH or none"), "metavar": "LOW,HIGH"},
-            "clip predictions to this scale, or none",
-        ),
     },
     "penalty weights (one number, or a list to search)": {
         "user_fusion": (_WEIGHT, "draws users' coefficients together"),
@@ -102,21 +123,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     for title, options in GROUPS.items():
         group = parser.add_argument_group(title)
         for name, (kind, about) in options.items():
-            default = _defaults()[name]
-            about += "" if default is None else f" (default: {default})"
+            about += f" (default: {DEFAULTS[name]})" if name in DEFAULTS else ""
             group.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=about, **kind)
 
 
 def given_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for options in GROUPS.values() for name in options if name in args}
-
-
-@cache
-def _defaults() -> dict[str, Any]:
-    """The estimator's defaults, read from its source: to import it would make `--help` wait for pandas."""
-    module = ast.parse((Path(__file__).parent.parent / "estimator.py").read_bytes())
-    members = (member for node in module.body if isinstance(node, ast.ClassDef) for member in node.body)
-    signature = next(f.args for f in members if isinstance(f, ast.FunctionDef) and f.name == "__init__")
-    names = [argument.arg for argument in signature.args[1:] + signature.kwonlyargs]
-    values = [ast.literal_eval(value) for value in signature.defaults + signature.kw_defaults if value]
-    return dict(zip(names, values, strict=True))

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 
-def check_output(output: str | None, *inputs: str | None) -> None:
+def check_output(output: str | None, *inputs: str | list[str] | None) -> None:
     """Refuses a path that cannot be written, or that is one of the inputs."""
     if output is None or output == "-":
         return
@@ -18,7 +18,8 @@ def check_output(output: str | None, *inputs: str | None) -> None:
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), output)
         if not path.is_file():  # a device or a pipe
             return
-        for source in (Path(name).expanduser() for name in inputs if name is not None):
+        names = (name for given in inputs for name in ([given] if isinstance(given, str) else given or ()))
+        for source in (Path(name).expanduser() for name in names):
             if any(file.exists() and path.samefile(file) for file in _files_read(source)):
                 raise ValueError(f"the output {output!r} is also an input: name another file")
     try:
@@ -28,6 +29,9 @@ def check_output(output: str | None, *inputs: str | None) -> None:
 
 
 def _files_read(source: Path) -> list[Path]:
-    from fuserec.files.movielens import release_files
+    from fuserec.files.archives import table_files
+    from fuserec.files.movielens import is_release, release_files
 
-    return [file for file in release_files(source) if file is not None] if source.is_dir() else [source]
+    if not source.is_dir():
+        return [source]
+    return [file for file in release_files(source) if file] if is_release(source) else table_files(source)

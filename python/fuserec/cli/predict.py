@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from fuserec.cli import serving
+from fuserec.cli.inputs import text_options
 from fuserec.cli.messages import say
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output
@@ -44,7 +45,8 @@ def run(args: argparse.Namespace) -> None:
 
     model = serving.load_model(args)
     columns = model.fitted_.codebook.columns
-    pairs, newcomers = read_table(args.pairs, columns), serving.read_newcomers(args, model)
+    pairs = read_table(args.pairs, columns, **text_options(args))
+    newcomers = serving.read_newcomers(args, model)
     mean, std = model.predict(pairs, return_std=True, conditional=args.conditional, **newcomers)
 
     codebook = model.fitted_.codebook.extended(**newcomers)[0]

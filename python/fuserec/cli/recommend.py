@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from fuserec.cli import serving
-from fuserec.cli.inputs import read_by_id
+from fuserec.cli.inputs import read_by_id, text_options
 from fuserec.cli.messages import say
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output, positive
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
     model = serving.load_model(args)
     columns = model.fitted_.codebook.columns
     newcomers = serving.read_newcomers(args, model)
-    candidates = read_by_id(args.candidates, "item", columns)
+    candidates = None if args.candidates is None else read_by_id(args.candidates, "item", columns, args)
     if candidates is not None and "column2" in candidates:
         raise ValueError(f"{args.candidates}: add a header that says which column holds the items")
     lists = model.recommend(
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         n=args.n,
         rank_by=args.rank_by,
         exclude_seen=not args.include_seen,
-        exclude=None if args.exclude is None else read_table(args.exclude, columns),
+        exclude=None if args.exclude is None else read_table(args.exclude, columns, **text_options(args)),
         candidates=candidates,
         **newcomers,
         **serving.occasion(args, model),

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from fuserec.cli.inputs import read_by_id
+from fuserec.cli.history import read_history
+from fuserec.cli.inputs import add_text_options, read_side
 from fuserec.cli.messages import counted, say
 
 if TYPE_CHECKING:
@@ -22,9 +23,12 @@ def add_model_argument(parser: argparse.ArgumentParser) -> None:
 
 def add_newcomers(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("what the fit did not see (the model is not changed)")
-    group.add_argument("--history", metavar="FILE", help="new ratings, by new or known users")
-    group.add_argument("--users", metavar="FILE", help="features of new users")
-    group.add_argument("--items", metavar="FILE", help="features of new items")
+    group.add_argument(
+        "--history", metavar="FILE", help="new ratings, by new or known users, or one person's export"
+    )
+    group.add_argument("--users", metavar="FILE", action="append", help="features of new users")
+    group.add_argument("--items", metavar="FILE", action="append", help="features of new items")
+    add_text_options(parser)
 
 
 def add_occasion(parser: argparse.ArgumentParser) -> None:
@@ -60,13 +64,11 @@ def load_model(args: argparse.Namespace) -> FusedRecommender:
 
 def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[str, Any]:
     """`history`, `user_features` and `item_features`, as keywords for the model."""
-    from fuserec.files import read_ratings
-
     columns = model.fitted_.codebook.columns
     newcomers = {
-        "history": None if args.history is None else read_ratings(args.history, columns, may_be_empty=True),
-        "user_features": read_by_id(args.users, "user", columns),
-        "item_features": read_by_id(args.items, "item", columns),
+        "history": None if args.history is None else read_history(args, model),
+        "user_features": read_side(args, "user", columns),
+        "item_features": read_side(args, "item", columns),
     }
     if args.history is not None:
         _say_what_is_odd(model, newcomers["history"], newcomers["item_features"])

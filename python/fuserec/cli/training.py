@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fuserec.cli.inputs import read_by_id
+from fuserec.cli.inputs import add_text_options, read_side, text_options
 from fuserec.cli.messages import counted, say
-from fuserec.cli.options import given_options
+from fuserec.cli.options import DEFAULTS, given_options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,13 +21,21 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "ratings",
         metavar="RATINGS",
-        help="a table of user, item and rating (CSV, TSV, gzip, Parquet, xlsx), or a MovieLens folder or zip",
+        help="user, item and rating, or a survey: CSV, JSON, Parquet or xlsx, also packed or as a folder",
     )
-    parser.add_argument("--users", metavar="FILE", help="users' features: the id, then any columns")
-    parser.add_argument("--items", metavar="FILE", help="items' features, and perhaps a title")
+    parser.add_argument(
+        "--users", metavar="FILE", action="append", help="users' features: the id, then any columns"
+    )
+    parser.add_argument(
+        "--items",
+        metavar="FILE",
+        action="append",
+        help="items' features, and perhaps a title; several are joined",
+    )
+    add_text_options(parser)
 
 
-def input_paths(args: argparse.Namespace) -> list[str | None]:
+def input_paths(args: argparse.Namespace) -> list[str | list[str] | None]:
     known_precision = getattr(args, "precision", None)
     return [
         args.ratings,
@@ -42,10 +50,12 @@ def build_estimator(args: argparse.Namespace) -> FusedRecommender:
     from fuserec.estimator import FusedRecommender
     from fuserec.files import read_matrix
     from fuserec.fitting.settings import read_settings
+    from fuserec.tables.columns import ROLE_NAMES, Columns
 
     options = given_options(args)
     if isinstance(options.get("precision"), Path):
-        options["precision"] = read_matrix(options["precision"])
+        options["precision"] = read_matrix(options["precision"], **text_options(args))
+    options |= {f"{role}_col": ROLE_NAMES[role] for role in Columns.of(options).positions()}
     estimator = FusedRecommender(
         **options, verbose=sys.stderr.isatty() if args.verbose is None else args.verbose
     )
@@ -53,22 +63,28 @@ def build_estimator(args: argparse.Namespace) -> FusedRecommender:
     return estimator
 
 
+def read_rated(path: str, args: argparse.Namespace) -> pd.DataFrame:
+    from fuserec.files import read_ratings
+    from fuserec.tables import Columns
+
+    columns = Columns.of({"rating_range": DEFAULTS["rating_range"]} | given_options(args))
+    return read_ratings(path, columns, **text_options(args))
+
+
 def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The ratings, and the features as keywords for `fit`. A MovieLens release brings its own features."""
-    from fuserec.files import read_ratings
-    from fuserec.files.containers import is_release
-    from fuserec.files.movielens import read_release
+    from fuserec.files.movielens import is_release, read_release
     from fuserec.tables import Columns
     from fuserec.tables.columns import USUAL_NAMES, find_column
     from fuserec.tables.layouts import resolve_columns
 
     columns, path = Columns.of(given_options(args)), Path(args.ratings).expanduser()
     ratings, users, items = (
-        read_release(path) if is_release(path) else (read_ratings(path, columns), None, None)
+        read_release(path) if is_release(path) else (read_rated(args.ratings, args), None, None)
     )
-    columns = resolve_columns(ratings, columns)
-    users = users if args.users is None else read_by_id(args.users, "user", columns)
-    items = items if args.items is None else read_by_id(args.items, "item", columns)
+    columns = resolve_columns(ratings, columns.by_name())
+    users = users if args.users is None else read_side(args, "user", columns)
+    items = items if args.items is None else read_side(args, "item", columns)
     say(f"Read {counted(len(ratings), 'row')} from {args.ratings}.")
     if columns.time is None:
         unused = [name for name in ratings.columns if name not in columns.context]
@@ -103,6 +119,7 @@ def say_features(model: FusedRecommender, features: dict[str, Any]) -> None:
         if side.encoder.dropped:
             names = list_names(side.encoder.dropped)
             say(f"Dropped the {side.name} columns {names}: their values are too rare, or all the same.")
-        rows = prepare_features(table, getattr(codebook.columns, side.name), side.name).rows_for(side.ids)
+        id_name = codebook.columns.feature_ids[side is codebook.items] or getattr(codebook.columns, side.name)
+        rows = prepare_features(table, id_name, side.name, None, side.ids).rows_for(side.ids)
         if absent := int((rows[counts[: len(rows)] > 0] < 0).sum()):
             say(f"No features for {counted(absent, f'rated {side.name}')}.")

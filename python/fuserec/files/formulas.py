@@ -7,7 +7,8 @@ import re
 
 import pandas as pd
 
-_FORMULA = r"'*(?:[\t\r]|\s*[=+\-@])"
+# OWASP's list, with the full-width signs that spreadsheets in East Asian locales also run.
+_FORMULA = "'*(?:[\t\r\n]|[\\s\u00a0\u3000]*[=+\\-@\uff1d\uff0b\uff0d\uff20])"
 _is_formula = re.compile(_FORMULA).match
 _is_negative_number = re.compile(r"-\d+(\.\d+)?([eE][-+]?\d+)?").fullmatch
 
@@ -17,6 +18,9 @@ def escape(text: str) -> str:
 
 
 def unescape(texts: pd.Series) -> pd.Series:
-    if not texts.str.startswith("'").any():
-        return texts
-    return texts.mask(texts.str.match("'" + _FORMULA), texts.str[1:])
+    """Undoes `escape`, and the `="007"` by which other programs keep a spreadsheet from dropping zeros."""
+    if texts.str.startswith('="', na=False).any():
+        texts = texts.str.replace(r'^="([^"]*)"$', r"\1", regex=True)
+    if texts.str.startswith("'", na=False).any():
+        texts = texts.mask(texts.str.match("'" + _FORMULA, na=False), texts.str[1:])
+    return texts

@@ -1,8 +1,7 @@
 """MovieLens's own files, which have no header and code their features."""
 
-import csv
-import io
 import re
+import warnings
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from fuserec.files.delimited import text_grid
 from fuserec.files.text import decode
 from fuserec.tables.columns import USUAL_NAMES, find_column
 
@@ -40,6 +40,14 @@ class MovieLens(NamedTuple):
     items: pd.DataFrame | None  # item, title, year, genres
 
 
+def is_release(path: Path) -> bool:
+    """Whether the path is a folder or zip with the files of a MovieLens release."""
+    if path.is_file() and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            return bool(_releases_under(zipfile.Path(archive)))
+    return path.is_dir() and bool(_releases_under(path))
+
+
 def read_release(path: Path) -> MovieLens:
     """Reads a release from its folder or zip, or from a folder that holds its folder."""
     path = path.expanduser()
@@ -62,7 +70,7 @@ def parse_features(text: str) -> pd.DataFrame | None:
 
 def release_files(root: Any) -> list[Any]:
     """The files of ratings, users and items in a folder or zip. The last two may be None."""
-    found = _releases_in(root) or [r for f in root.iterdir() if f.is_dir() for r in _releases_in(f)]
+    found = _releases_under(root)
     if len(found) != 1:
         raise ValueError(
             f"{root} holds {len(found) or 'no'} MovieLens releases: expected one u.data, ratings.dat, "
@@ -73,7 +81,18 @@ def release_files(root: Any) -> list[Any]:
 
 def _read_folder(root: Any) -> MovieLens:
     ratings, users, items = release_files(root)
-    return MovieLens(_ratings(ratings.read_bytes()), _features(users), _features(items))
+    release = MovieLens(_ratings(ratings.read_bytes()), _features(users), _features(items))
+    # MovieLens numbers its ids. Its imitators may pad them with zeros, and then they stay text.
+    for side, features in (("user", release.users), ("item", release.items)):
+        tables = [release.ratings] if features is None else [release.ratings, features]
+        if not any(table[side].str.contains(r"^0.|\D").any() for table in tables):
+            for table in tables:
+                table[side] = table[side].astype("int64[pyarrow]").astype("int64")
+    return release
+
+
+def _releases_under(root: Any) -> list[list[Any]]:
+    return _releases_in(root) or [r for f in root.iterdir() if f.is_dir() for r in _releases_in(f)]
 
 
 def _releases_in(folder: Any) -> list[list[Any]]:
@@ -86,14 +105,15 @@ def _releases_in(folder: Any) -> list[list[Any]]:
 
 
 def _ratings(data: bytes) -> pd.DataFrame:
-    data = data.replace(b"::", b",").replace(b"\t", b",")
-    types = {"user": "int64", "item": "int64", "rating": "float64", "timestamp": "int64"}
-    header = None if data[:1].isdigit() else _header(data[:200].decode(errors="replace"), _RATINGS_HEADER)
-    return pd.read_csv(io.BytesIO(data), header=header, names=list(types), dtype=types)
+    text = decode(data, "utf-8")
+    start = 0 if text[:1].isdigit() else _header(text[:200], _RATINGS_HEADER)
+    ratings = _split(text, None, ["user", "item", "rating", "timestamp"]).iloc[start:]
+    numbers = ratings.astype({"rating": "float64[pyarrow]", "timestamp": "int64[pyarrow]"})
+    return numbers.astype({"rating": "float64", "timestamp": "int64"}).reset_index(drop=True)
 
 
 def _header(start: str, roles: tuple[str, ...]) -> int:
-    """The header's row. Columns are taken by position, so another table of the same name must not pass."""
+    """The first row of data. Columns are taken by position, so another table of that name must not pass."""
     found = start.partition("\n")[0]
     names = found.split(",")
     if len(names) != len(roles) or any(
@@ -104,25 +124,29 @@ def _header(start: str, roles: tuple[str, ...]) -> int:
             f"this is no MovieLens release, which would have the columns {', '.join(roles)} where this has "
             f"{found.strip()!r}: name the file of ratings, and give the features apart"
         )
-    return 0
+    return 1
 
 
 def _features(file: Any) -> pd.DataFrame | None:
     if file is None:
         return None
-    text = decode(file.read_bytes())
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # The old releases are Latin-1.
+        text = decode(file.read_bytes())
     if file.name == "movies.csv":
-        header = _header(text[:200], _MOVIES_HEADER)
-        return _with_year(pd.read_csv(io.StringIO(text), header=header, names=["item", "title", "genres"]))
+        start = _header(text[:200], _MOVIES_HEADER)
+        return _with_year(_split(text, ",", ["item", "title", "genres"]).iloc[start:].reset_index(drop=True))
     table = parse_features(text)
     if table is None:
         raise ValueError(f"{file} is not laid out as MovieLens's {file.name}")
     return table
 
 
-def _split(text: str, separator: str, names: list[str]) -> pd.DataFrame:
-    source = io.StringIO(text.replace(separator, "\x1f"))
-    return pd.read_csv(source, sep="\x1f", names=names, index_col=False, quoting=csv.QUOTE_NONE)
+def _split(text: str, separator: str | None, names: list[str]) -> pd.DataFrame:
+    grid = text_grid(text, separator, lambda _: False)[0]
+    if grid.shape[1] != len(names):
+        raise ValueError(f"a MovieLens file with {', '.join(names[:5])} cannot have {grid.shape[1]} columns")
+    grid = grid.set_axis(names, axis=1).replace("", None)
+    return grid.dropna(how="all").reset_index(drop=True)
 
 
 def _year(texts: pd.Series, pattern: str) -> pd.Series:
@@ -136,13 +160,17 @@ def _with_year(movies: pd.DataFrame) -> pd.DataFrame:
 
 
 def _users_100k(text: str) -> pd.DataFrame:
-    return _split(text, "|", ["user", "age", "gender", "occupation", "zip"]).drop(columns="zip")
+    return (
+        _split(text, "|", ["user", "age", "gender", "occupation", "zip"])
+        .drop(columns="zip")
+        .astype({"age": "int64"})
+    )
 
 
 def _items_100k(text: str) -> pd.DataFrame:
     genres = _GENRES_100K.split("|")
     movies = _split(text, "|", ["item", "title", "released", "video", "url", "unknown", *genres])
-    listed = ["|".join(np.array(genres)[flags]) or None for flags in movies[genres].to_numpy() == 1]
+    listed = ["|".join(np.array(genres)[flags]) or None for flags in movies[genres].to_numpy() == "1"]
     return movies[["item", "title"]].assign(
         year=_year(movies["released"], r"(\d{4})"), genres=pd.Series(listed)
     )
@@ -150,9 +178,9 @@ def _items_100k(text: str) -> pd.DataFrame:
 
 def _users_1m(text: str) -> pd.DataFrame:
     users = _split(text, "::", ["user", "gender", "age", "occupation", "zip"])
-    occupation = users["occupation"].map(dict(enumerate(_OCCUPATIONS_1M.split("|"))))
+    occupation = users["occupation"].astype(int).map(dict(enumerate(_OCCUPATIONS_1M.split("|"))))
     return users[["user"]].assign(
-        age=users["age"].map(_AGES_1M), gender=users["gender"], occupation=occupation
+        age=users["age"].astype(int).map(_AGES_1M), gender=users["gender"], occupation=occupation
     )
 
 

@@ -33,7 +33,7 @@ def type_columns(texts: Mapping[str, pd.Series], separator: str, with_units: boo
 
 
 def _shows_decimal_comma(column: pd.Series) -> bool:
-    if not column.str.contains(",", regex=False).any():
+    if column.head(1000).str.isdigit().all() or not column.str.contains(",", regex=False).any():
         return False
     comma, point = column.str.fullmatch(_COMMA_STYLE), column.str.fullmatch(_POINT_STYLE)
     return bool(comma.sum() > max(point.sum(), (column != "").sum() / 2))

@@ -2,8 +2,12 @@
 
 import datetime
 import io
+import re
+import zipfile
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -15,17 +19,39 @@ MAX_ROWS = 1_048_576
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits
 
 
-def sheet_grids(data: bytes) -> Iterator[pd.DataFrame]:
-    """Each visible sheet's cells as text."""
+def sheet_grids(data: bytes) -> Iterator[tuple[pd.DataFrame, str | None]]:
+    """Each visible sheet's filled cells as text, by row number, and any reason not to trust them."""
     from openpyxl import load_workbook
 
-    with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
-        for sheet in book.worksheets:
-            if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()  # some programs state a wrong size
-                rows = [[_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
-                width = max(map(len, rows), default=0)
-                yield pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=str)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        has_formulas = any(re.search(rb"<(\w+:)?f[ >]", sheet) for sheet in sheets)
+        # A program that cannot calculate stores 0 for each formula, and asks for this on opening.
+        is_uncalculated = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+        values = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        formulas = load_workbook(io.BytesIO(data), read_only=True) if has_formulas else None
+        for sheet in (sheet for sheet in values.worksheets if sheet.sheet_state == "visible"):
+            rows: defaultdict[int, dict[int, str]] = defaultdict(dict)
+            for cell in _cells(sheet):
+                rows[cell.row][cell.column] = _text(cell.value)
+            blanks, fault = (None, "0") if is_uncalculated else (None,), None
+            for cell in () if formulas is None else _cells(formulas[sheet.title]):
+                if cell.data_type == "f" and rows[cell.row].get(cell.column) in blanks:
+                    fault = f"the formula in {cell.coordinate} has no stored value: open the workbook in a "
+                    fault += "spreadsheet program, and save it again"
+                    break
+            grid = pd.DataFrame(list(rows.values()), index=list(rows), dtype=str)
+            yield grid.sort_index().sort_index(axis=1).fillna(""), fault
+    except (KeyError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
+        raise ValueError(f"the workbook is cut short or damaged ({error})") from None
+
+
+def _cells(sheet: Any) -> Iterator[Any]:
+    """The cells that hold something, which for a formula may be empty text."""
+    sheet.reset_dimensions()  # Some programs state a wrong size.
+    for row in sheet.iter_rows():
+        yield from (cell for cell in row if cell.value is not None or cell.data_type == "str")
 
 
 def write_sheet(frame: pd.DataFrame, file: BinaryIO) -> None:
@@ -44,7 +70,8 @@ def write_sheet(frame: pd.DataFrame, file: BinaryIO) -> None:
             return value
         if isinstance(value, datetime.datetime) and value.tzinfo is None:
             return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value)))
+        literal = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", str(value))  # Or it would read as an escape.
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", literal))
         text.data_type = "s"  # never a formula
         return text
 
@@ -62,8 +89,10 @@ def write_sheet(frame: pd.DataFrame, file: BinaryIO) -> None:
 
 
 def _text(value: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
     if value is None:
         return ""
     if isinstance(value, float) and abs(value) >= _EXACT_BELOW:
         return f"{value:.16e}"  # which shows that, as an id, it has lost digits
-    return composed(cell_text(value)).strip(PADDING)
+    return composed(unescape(cell_text(value))).replace("\r\n", "\n").strip(PADDING)

@@ -1,43 +1,46 @@
 """Bytes as text."""
 
-import json
 import re
 import unicodedata
 import warnings
-from itertools import islice
+
+import chardet
 
 PADDING = " \t\r\n\0\u00a0\u3000\ufeff"
 
-_SAMPLE_LINES = 5000
-_FEW_CELLS = 16
-# Windows extends the first three. The last is how a row of euro signs looks.
-_WINDOWS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950", "IBM866": "windows-1252"}
+# What spreadsheets and databases export. Every further candidate would only add wrong guesses.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5hkscs", *(f"cp{page}" for page in range(1250, 1258))),
+)
+_SAMPLE_BYTES = 200_000
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """The text in this encoding, or else in the detected one, which is named unless it is Unicode."""
+    detected = encoding or chardet.detect(_sample(data), include_encodings=_ENCODINGS)["encoding"]
+    chosen = detected or "utf-8"  # The detector takes text with many control characters for binary.
     try:
-        return composed(data.decode(json.detect_encoding(data)))  # UTF-8, -16 or -32, marked or not
-    except UnicodeDecodeError:
-        pass
-    try:
-        return composed(data.decode(_code_page(data)))
-    except UnicodeDecodeError:
-        raise ValueError("this is not text in Unicode or in one code page: save it as UTF-8") from None
+        text = composed(data.decode(chosen).removeprefix("\ufeff"))
+    except UnicodeDecodeError as error:
+        if detected is None:
+            raise ValueError("this is neither text nor a format that is read: save it as CSV") from None
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not {chosen} text: give `encoding`, or save it as UTF-8") from None
+    except LookupError:
+        raise ValueError(f"`encoding` is {chosen!r}, which is not known: try utf-8 or cp1252") from None
+    is_guess = encoding is None and not chosen.lower().startswith("utf")
+    if is_guess and not text.isascii() and (word := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
+        advice = "if that looks wrong, give `encoding`"
+        warnings.warn(f"the file was read as {chosen}, as in {word[0]!r}: {advice}", stacklevel=2)
+    return text
 
 
-def _code_page(data: bytes) -> str:
-    """Judged by the distinct cells beyond ASCII. If those are few, a British domain tilts it to Western."""
-    from chardetng_py import detect
-
-    lines = b"\n".join(islice((line for line in data.splitlines() if not line.isascii()), _SAMPLE_LINES))
-    cells = dict.fromkeys(cell for cell in re.split(rb"[,;\t\n]", lines) if not cell.isascii())
-    guesses = (detect(b"\n".join([*cells, b""]), tld=domain) for domain in (None, b"uk"))
-    plain, tilted = (_WINDOWS.get(guess, guess) for guess in guesses)
-    if len(cells) >= _FEW_CELLS or plain == tilted:
-        return plain
-    advice = "if its letters look wrong, save it as UTF-8"
-    warnings.warn(f"the file was read as {tilted}, but could be {plain}: {advice}", stacklevel=2)
-    return tilted
+def _sample(data: bytes) -> bytes:
+    """The stretch where the first byte beyond ASCII is, since the detector judges by the start alone."""
+    blocks = range(0, 0 if data.isascii() else len(data), 4096)
+    start = next((at for at in blocks if not data[at : at + 4096].isascii()), 0)
+    return data[start : start + _SAMPLE_BYTES]
 
 
 def composed(text: str) -> str:

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from fuserec import _core
 from fuserec.codebook import Codebook
 from fuserec.fitting.pipeline import Fitted
-from fuserec.tables import IdIndex, as_frame, prepare_new_ratings, prepare_pairs, to_seconds
+from fuserec.tables import IdIndex, as_frame, prepare_new_ratings, prepare_pairs
 from fuserec.tables.columns import USUAL_NAMES, find_column, list_names, require_column
 from fuserec.tables.features import find_id_column
 from fuserec.tables.frames import with_named_index
 from fuserec.tables.pairs import is_unnamed
+from fuserec.tables.time_units import to_times
 
 Codes = NDArray[np.int32]
 Pairs = tuple[Codes, Codes]
@@ -121,7 +122,7 @@ def code_occasion(codebook: Codebook, context: Any, at: Any) -> _core.Occasion:
             raise ValueError("`at` needs a model that was fitted with time_col")
         if pd.api.types.is_list_like(at):
             raise ValueError("`at` must be one time")
-        time = float(to_seconds([at], "`at`")[0])
+        time = float(to_times([at], "`at`", codebook.columns.time_unit)[0][0])
     if context is None:
         return _core.Occasion([], time)
     if not isinstance(context, Mapping | pd.Series) and not _is_table(context):

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from fuserec.model_selection.per_user import PARTS, repair, split_cells
 from fuserec.tables import Columns, IdIndex, to_seconds
-from fuserec.tables.cells import to_numbers
 from fuserec.tables.columns import require_column
 from fuserec.tables.layouts import long_table
 from fuserec.tables.ratings import cell_numbers
@@ -90,7 +89,7 @@ def split_repaired(
 def rated_rows(ratings: Any, columns: Columns | None) -> tuple[pd.DataFrame, Columns]:
     """The rows that have a rating, and the names of their columns."""
     frame, columns = long_table(ratings, None, columns or Columns())
-    rated = ~np.isnan(to_numbers(frame[columns.rating], f"the rating column {columns.rating!r}"))
+    rated = frame[columns.rating].notna().to_numpy()
     if not rated.any():
         raise ValueError(f"the rating column {columns.rating!r} is empty: no row has a rating")
     return (frame if rated.all() else frame[rated]), columns

@@ -18,7 +18,7 @@ from fuserec.tables.cells import to_numbers
 from fuserec.tables.layouts import long_table
 
 Grid = Mapping[str, Sequence[Any]]
-_TASK_COLUMNS = ("user_col", "item_col", "rating_col")
+_TASK_COLUMNS = ("user_col", "item_col", "rating_col", "missing_rating", "rating_levels")
 
 
 def cross_validate(
@@ -90,13 +90,12 @@ def _scores(
     from fuserec.parallel.tasks import run_in_parallel
 
     models = [clone(estimator).set_params(**params) for params in candidates]
-    names = (*_TASK_COLUMNS, "time_col", "context_cols")
-    settings: list[Any] = [getattr(estimator, name, None) for name in names]
+    given_columns = getattr(estimator, "columns", None) or Columns.of(vars(estimator))
     if isinstance(cv, Integral):
-        frame, columns = rated_rows(ratings, Columns(*settings))
+        frame, columns = rated_rows(ratings, given_columns)
         cv = UserKFold(int(cv), columns=columns)
     else:
-        frame, columns = long_table(ratings, None, Columns(*settings))
+        frame, columns = long_table(ratings, None, given_columns)
     folds = list(cv.split(frame) if hasattr(cv, "split") else cv)
     if not folds:
         raise ValueError("cv gives no folds")

@@ -1,5 +1,6 @@
 """What kind of values a raw column holds, and how each kind reads as numbers."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,15 @@ def flatten_lists(column: pd.Series) -> pd.Series:
         return SEPARATOR + SEPARATOR.join(cell_text(entry) for entry in cell if pd.isna(entry) is not True)
 
     return pd.Series([flatten(cell) for cell in column.tolist()], index=column.index, dtype=object)
+
+
+def is_named_as_code(name: Any) -> bool:
+    """Whether whole numbers under this name stand for things, as under `brand_id` or `zipCode`."""
+    return bool(
+        re.search(
+            r"(?:^|[\W_])(?i:ids?|codes?)$|[a-z](?:Id|ID|Code)s?$|^(?i:zip|postcode|zipcode)$", str(name)
+        )
+    )
 
 
 def kind_of(column: pd.Series) -> str:

@@ -1,40 +1,47 @@
 """Ratings in any layout, as one table with a row per rating."""
 
 import sys
+import traceback
+import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fuserec.tables.columns import USUAL_NAMES, Columns, find_column, require_column
+from fuserec.tables.columns import USUAL_NAMES, Columns, find_column, find_role, require_column
 from fuserec.tables.frames import as_frame, as_series, with_named_index
+from fuserec.tables.grids import from_grid
 from fuserec.tables.pairs import is_unnamed
+from fuserec.tables.scale import LEVELS, with_numeric_ratings
 
 _ROLES = ("user", "item", "rating")
 
 
 def long_table(ratings: Any, y: Any, columns: Columns) -> tuple[pd.DataFrame, Columns]:
-    """The ratings as a table with its rows in the order given, and the names of its columns."""
+    """A row per rating, in the order given and with the ratings as numbers, and the names of the columns."""
     sparse = sys.modules.get("scipy.sparse")  # whoever holds a sparse matrix has imported this
     if sparse is not None and sparse.issparse(ratings):
         if y is not None:
             raise ValueError("y cannot be given with a sparse matrix, which holds the ratings itself")
-        cells = ratings.tocoo()
-        frame = pd.DataFrame({"user": cells.row, "item": cells.col, "rating": cells.data}, copy=False)
+        frame = _from_sparse(ratings)
     elif y is None and isinstance(ratings, np.ndarray) and ratings.dtype.kind in "biuf":
         frame = _from_dense(ratings)
     else:
         frame = as_frame(ratings)
         frame = _from_pivot(frame, columns) if y is None and is_pivot(frame, columns) else frame
         frame = with_named_index(frame)
+        if y is None and not is_unnamed(frame) and (grid := from_grid(frame, columns)) is not None:
+            frame, columns = grid
     if len(frame) == 0:
         raise ValueError("the ratings table is empty")
     if is_unnamed(frame) and not isinstance(columns.user, int):
         frame = _name_by_position(frame, columns, _ROLES if y is None else _ROLES[:2])
     if y is not None:
         frame, columns = _with_targets(frame, y, columns)
-    return frame, resolve_columns(frame, columns)
+    columns = resolve_columns(frame, columns)
+    frame = with_numeric_ratings(frame, columns.rating, columns)
+    return frame, replace(columns, rating_levels=columns.rating_levels or frame.attrs.get(LEVELS))
 
 
 def resolve_columns(frame: pd.DataFrame, columns: Columns) -> Columns:
@@ -52,9 +59,33 @@ def resolve_columns(frame: pd.DataFrame, columns: Columns) -> Columns:
     return replace(columns, user=user, item=item, rating=rating, time=time, context=context)
 
 
-def _from_dense(matrix: np.ndarray) -> pd.DataFrame:
+def _check_matrix(matrix: Any) -> None:
     if matrix.ndim != 2:
         raise ValueError(f"a matrix of ratings needs 2 dimensions, users and items, not {matrix.ndim}")
+    # Nothing in a slice of rows shows that its users were renumbered, so only the caller can tell.
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
+    if any(name.startswith("sklearn.model_selection") for name in callers):
+        raise ValueError(
+            "scikit-learn splits a matrix by rows, which renumbers the users: give it a table with a row per "
+            "rating, or give the matrix to fuserec.model_selection"
+        )
+
+
+def _from_sparse(matrix: Any) -> pd.DataFrame:
+    _check_matrix(matrix)
+    cells = matrix.tocsr(copy=True)
+    cells.sum_duplicates()
+    if matrix.format == "coo" and cells.nnz < matrix.nnz:
+        advice = "to keep them apart, pass a table with a row per rating"
+        warnings.warn(f"the matrix repeats some cells, which SciPy adds up: {advice}", stacklevel=2)
+    if matrix.format == "bsr" and matrix.blocksize != (1, 1):  # Zeros fill up its blocks.
+        cells.eliminate_zeros()
+    cells = cells.tocoo(copy=False)
+    return pd.DataFrame({"user": cells.row, "item": cells.col, "rating": cells.data}, copy=False)
+
+
+def _from_dense(matrix: np.ndarray) -> pd.DataFrame:
+    _check_matrix(matrix)
     values = np.ma.getdata(matrix, subok=False)
     rated = ~np.isnan(values) & ~np.ma.getmask(matrix)
     if rated.all() and _is_list_of_ratings(values):
@@ -77,17 +108,19 @@ def _is_list_of_ratings(rows: np.ndarray) -> bool:
 
 
 def is_pivot(frame: pd.DataFrame, columns: Columns) -> bool:
-    """Whether the rows are named as users and the columns as items, as `DataFrame.pivot` leaves them."""
-    axes = {"user": frame.index.name, "item": frame.columns.name}
-    return all(
-        name is not None and find_column([name], getattr(columns, role), *USUAL_NAMES[role]) is not None
-        for role, name in axes.items()
-    )
+    """Whether the rows are named as users and the columns have a name, as `DataFrame.pivot` leaves them."""
+    if (
+        frame.columns.name is None
+        or find_column([frame.index.name], columns.user, *USUAL_NAMES["user"]) is None
+    ):
+        return False
+    return find_column(frame.columns, columns.rating, "rating") is None
 
 
 def _from_pivot(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
     user, item = np.nonzero(frame.notna().to_numpy())
-    ids = {frame.index.name: frame.index[user], frame.columns.name: frame.columns[item]}
+    item_name = find_role([frame.columns.name], "item", columns.item) or columns.item or "item"
+    ids = {frame.index.name: frame.index[user], item_name: frame.columns[item]}
     return pd.DataFrame({**ids, columns.rating or "rating": frame.to_numpy()[user, item]})
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuserec.tables.cells import to_numbers
 from fuserec.tables.columns import Columns, find_column, require_column
 from fuserec.tables.frames import as_frame, with_named_index
+from fuserec.tables.grids import from_grid
 from fuserec.tables.layouts import is_pivot, long_table
 from fuserec.tables.pairs import is_unnamed
 from fuserec.tables.ratings import RatingTable, prepare_ratings
@@ -28,14 +28,14 @@ def rated_pairs(ratings: Any, fitted: Columns) -> tuple[pd.DataFrame, NDArray[np
     """The rows that have a rating, as pairs to predict, and their ratings."""
     ratings, columns = _with_own_names(ratings, fitted)
     frame, columns = long_table(ratings, None, columns)
-    values = to_numbers(frame[columns.rating], f"the rating column {columns.rating!r}")
+    values = frame[columns.rating].to_numpy()
     return frame[~np.isnan(values)], values[~np.isnan(values)]
 
 
 def _with_own_names(ratings: Any, fitted: Columns) -> tuple[Any, Columns]:
     """Keeps the fitted names that this table has. For the others, the usual names are then looked for."""
     if isinstance(ratings, np.ndarray) or hasattr(ratings, "tocoo"):
-        return ratings, Columns()
+        return ratings, replace(fitted, user=None, item=None, rating=None, time=None, context=())
     frame = as_frame(ratings)
     if is_pivot(frame, fitted):
         return frame, replace(fitted, time=None, context=())
@@ -43,7 +43,10 @@ def _with_own_names(ratings: Any, fitted: Columns) -> tuple[Any, Columns]:
     found = {
         role: find_column(frame.columns, getattr(fitted, role)) for role in ("user", "item", "rating", "time")
     }
-    for role in () if is_unnamed(frame) or len(frame) == 0 else ("user", "item", "rating"):
-        found[role] = require_column(frame.columns, role, getattr(fitted, role), or_usual=True)
     context = tuple(name for name in fitted.context if find_column(frame.columns, name) is not None)
+    if not is_unnamed(frame) and len(frame):
+        if (grid := from_grid(frame, replace(fitted, time=found["time"], context=context))) is not None:
+            return grid
+        for role in ("user", "item", "rating"):
+            found[role] = require_column(frame.columns, role, getattr(fitted, role), or_usual=True)
     return frame, replace(fitted, **found, context=context)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fuserec.tables.columns import Columns, find_column, require_column
 from fuserec.tables.frames import as_frame, with_named_index
-from fuserec.tables.times import to_seconds
+from fuserec.tables.time_units import to_times
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ def prepare_pairs(pairs: Any, columns: Columns | None = None) -> PairTable:
     return PairTable(
         user=frame[user].to_numpy(),
         item=frame[item].to_numpy(),
-        time=None if time is None else to_seconds(frame[time], f"the time column {time!r}"),
+        time=None
+        if time is None
+        else to_times(frame[time], f"the time column {time!r}", columns.time_unit)[0],
         context=pd.DataFrame(context) if context else None,
     )
 

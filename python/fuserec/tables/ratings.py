@@ -1,19 +1,19 @@
 """Ratings, checked and coded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuserec.tables.cells import distinct_texts, to_numbers
+from fuserec.tables.cells import distinct_texts
 from fuserec.tables.columns import Columns
 from fuserec.tables.ids import IdIndex
 from fuserec.tables.layouts import long_table
 from fuserec.tables.levels import level_key
 from fuserec.tables.repeats import merge_repeats
-from fuserec.tables.times import to_seconds
+from fuserec.tables.time_units import to_times
 
 MAX_RATINGS = 1_000_000_000  # as in the core
 
@@ -48,7 +48,7 @@ def prepare_ratings(
     frame, columns = long_table(ratings, y, columns or Columns())
     if len(frame) > MAX_RATINGS:
         raise ValueError(f"{len(frame):,} ratings are more than the limit of {MAX_RATINGS:,}")
-    rating = to_numbers(frame[columns.rating], f"the rating column {columns.rating!r}")
+    rating = frame[columns.rating].to_numpy()
     rated = ~np.isnan(rating)
     n_rated = int(np.count_nonzero(rated))
     if n_rated == 0:
@@ -61,7 +61,8 @@ def prepare_ratings(
     items, item = IdIndex.encode(column(columns.item), "item id")
     time = None
     if columns.time is not None:
-        time = to_seconds(column(columns.time), f"the time column {columns.time!r}")
+        time, unit = to_times(column(columns.time), f"the time column {columns.time!r}", columns.time_unit)
+        columns = replace(columns, time_unit=unit)
     context = {name: column(name) for name in columns.context}
 
     rating = rating if n_rated == len(frame) else rating[rated]

@@ -1,5 +1,6 @@
 """Times of any kind, as numbers."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -13,29 +14,34 @@ from fuserec.tables.frames import as_series
 # Three numbers, a year and a month, or a month's name beside a number.
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE_PATTERN = (
-    rf"(?i)\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d{{4}}-\d\d$|\d{{8}}T\d"
+    rf"(?i)\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d{{4}}-\d\d$|\d{{8}}T\d|\d\d? \d\d?, \d{{4}}$"
     rf"|(?:[a-z]+,? )?(?:\d\d?[-. ]+{_MONTH}[-., ]+\d\d|{_MONTH}\.? +\d\d?,? +\d\d)"
 )
 
 
 def to_seconds(values: Any, what: str = "the time column") -> NDArray[np.float64]:
     """Dates as seconds since 1970 (UTC, unless they name a zone), numbers as given, NaN if missing."""
+    return read_times(values, what)[0]
+
+
+def read_times(values: Any, what: str) -> tuple[NDArray[np.float64], bool]:
+    """`to_seconds`, and whether the values were dates."""
     column = as_series(values)
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "m":
-        return column.dt.total_seconds().to_numpy(dtype=np.float64, na_value=np.nan)
+        return column.dt.total_seconds().to_numpy(dtype=np.float64, na_value=np.nan), False
     if column.dtype.kind == "M":
-        return _since_1970(pd.to_datetime(column, utc=True))
+        return _since_1970(pd.to_datetime(column, utc=True)), True
     if not is_numeric(column):
         codes, texts = distinct_texts(column)
         texts = texts.mask(texts.str.lower().isin(GAPS))
         if texts.dropna().head(1).str.match(DATE_PATTERN).any():
-            return _parse_dates(column, codes, texts, what)
+            return _parse_dates(column, codes, texts, what), True
     numbers, is_text = parse_numbers(column)
     refuse_cells(column, is_text, what, "is neither a number nor a date in a column of dates")
     refuse_cells(column, np.isinf(numbers), what, "is not finite")
-    return numbers
+    return numbers, False
 
 
 def _since_1970(stamps: pd.Series) -> NDArray[np.float64]:
@@ -48,8 +54,11 @@ def _parse_dates(
     column: pd.Series, codes: NDArray[np.intp], texts: pd.Series, what: str
 ) -> NDArray[np.float64]:
     """Tries the quick layouts first, and reads only what they leave one by one."""
+    # The parser would take UTC+3 in the POSIX sense, as three hours behind.
+    texts = texts.str.replace(r" *(?:UTC|GMT) ?([-+])(\d\d?):?(\d\d)?(?: \(.*\))?$", _as_offset, regex=True)
+    texts = texts.str.replace(r"^(\d\d?) (\d\d?), (\d{4})$", r"\3/\1/\2", regex=True)  # Amazon's 08 4, 2021
     left = texts.notna().to_numpy(copy=True)
-    zoned = texts.str.contains(r":[\d.]+ ?[-+]\d", na=False).to_numpy(dtype=bool)
+    zoned = texts.str.contains(r":[\d.]+(?: ?[AaPp][Mm])? ?[-+]\d", na=False).to_numpy(dtype=bool)
     seconds = np.full(len(texts), np.nan)
 
     def read(layout: str | None, day_first: bool = False) -> None:
@@ -69,6 +78,10 @@ def _parse_dates(
         read("mixed", day_first)
     refuse_cells(column, spread(left, codes, False), what, "is not a date")
     return spread(seconds, codes)
+
+
+def _as_offset(zone: re.Match[str]) -> str:
+    return f" {zone[1]}{int(zone[2]):02}:{zone[3] or '00'}"
 
 
 def _is_day_first(column: pd.Series, codes: NDArray[np.intp], texts: pd.Series, what: str) -> bool:
