@@ -30,8 +30,9 @@ def read(tmp_path, content, reader=read_ratings, **options):
         pa.compress(CSV, "zstd", asbytes=True),
         pa.compress(CSV, "lz4", asbytes=True),
         CSV + b"\n" * 5000,
+        f"```json\n// Exported today\n{TABLE.to_json(orient='records')}\n```\n",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_formats_give_the_same_table(tmp_path, content):
     assert read(tmp_path, content)[[*TABLE]].to_dict("list") == TABLE.to_dict("list")

@@ -99,6 +99,7 @@ def test_variants_give_the_clean_ratings(saved, variant):
         (CLEAN + "1.23457E+18,2,3\n", "rounded"),
         (workbook([["user", "item", "rating"], [1.2345678901234e18, 2, 3]]), "rounded"),
         ('user,item,rating\n1,2,"1,234"\n', "decimals or thousands"),
+        ("user;item;rating;n\n1;2;3;98\n1;3;3;1.665\n", "row 3, which has a point that could mark"),
         ("user,item,rating,Rating\n1,2,3,4\n", "repeats 'rating'"),
         ("1,2,881250949,4\n", "add a header"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),

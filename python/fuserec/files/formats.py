@@ -20,6 +20,8 @@ from fuserec.tables import as_frame
 from fuserec.tables.columns import list_names
 from fuserec.tables.frames import with_named_index
 
+# A comment or a code fence may come first.
+_starts_json = re.compile(r'\s*+(?:(?://|#|```).*+\s*+){0,20}(?=(?:\[\s*)?\{\s*")').match
 _NOT_READ = {
     rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password: save it as .xlsx or CSV",
     rb"SQLite format": "an SQLite database: export the table as CSV or Parquet",
@@ -55,8 +57,8 @@ def open_table(path: Path, layout: Layout) -> tuple[pd.DataFrame, str | None]:
 def _open(file: io.BytesIO, layout: Layout) -> tuple[pd.DataFrame, str | None]:
     with file:
         data = file.getvalue()
-    for start, cause in _NOT_READ.items():
-        if re.match(start, data):
+    for magic, cause in _NOT_READ.items():
+        if re.match(magic, data):
             raise ValueError(f"this is {cause}")
     if data.startswith(ZIP):
         return _best_sheet(data, layout), ""
@@ -68,8 +70,8 @@ def _open(file: io.BytesIO, layout: Layout) -> tuple[pd.DataFrame, str | None]:
         return _numbered(with_named_index(as_frame(table))), None
     text = decode(data, layout.encoding)
     del data
-    if re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return _numbered(json_table(text)), ""
+    if start := _starts_json(text):
+        return _numbered(json_table(text.rstrip().removesuffix("```"), start.end())), ""
     if layout.n_ids == 1 and (features := parse_features(text)) is not None:
         return _numbered(features), None
     grid, separator = text_grid(text, layout.separator, layout.is_header)

@@ -14,9 +14,9 @@ _next_value = re.compile(r"\S").search
 _BATCH = 100_000  # Records take far more memory as dicts than as columns.
 
 
-def json_table(text: str) -> pd.DataFrame:
+def json_table(text: str, first: int = 0) -> pd.DataFrame:
     """Reads an object per row, a list of such objects, or one object that holds that list or the columns."""
-    frames, values, end = [], [], 0
+    frames, values, end = [], [], first
     try:
         while start := _next_value(text, end):
             value, end = _DECODER.raw_decode(text, start.start())

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,6 +23,8 @@ _UNIT = r"^[$€£¥] ?| ?[$€£¥%]$| [A-Za-z]{1,8}$"
 def type_columns(texts: Mapping[str, pd.Series], separator: str, with_units: bool) -> dict[str, pd.Series]:
     """Each column as numbers if all its cells are, else as text in which numbers are spelled plainly."""
     comma_file = any(_shows_decimal_comma(column) for column in texts.values())
+    if separator == ";" and not comma_file:
+        _refuse_unclear_points(texts)
     typed = {}
     for name, column in texts.items():
         numbers = None if comma_file else _cast(column)
@@ -30,6 +33,20 @@ def type_columns(texts: Mapping[str, pd.Series], separator: str, with_units: boo
             numbers = _cast(column)
         typed[name] = column.mask(column == "") if numbers is None else numbers
     return typed
+
+
+def _refuse_unclear_points(texts: Mapping[str, pd.Series]) -> None:
+    """Semicolons suggest a locale in which 1.234 is over a thousand, unless some number shows otherwise."""
+    unclear = []
+    for name, column in texts.items():
+        dotted = column[column.str.contains(".", regex=False)]
+        dotted = dotted[dotted.str.fullmatch(r"[-+]?\d*\.\d+")]
+        if not dotted.head(1000).str.fullmatch(_COMMA_STYLE).all():
+            return
+        unclear += [(name, dotted)] if len(dotted) else []
+    for name, dotted in unclear[:1]:
+        problem = "has a point that could mark decimals or thousands: write 1,234 or 1234"
+        refuse_cells(dotted, np.ones(len(dotted), dtype=bool), f"the column {name!r}", problem)
 
 
 def _shows_decimal_comma(column: pd.Series) -> bool:
