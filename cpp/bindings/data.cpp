@@ -18,22 +18,47 @@ void bind_data(py::module_& module) {
            }),
            "user"_a, "item"_a, "value"_a = py::none(), "time"_a = py::none(), "context"_a = py::none());
 
+  py::class_<Events>(module, "Events")
+      .def(py::init<>())
+      .def(py::init([](const Array<Index>& user, const Array<Index>& item,
+                       const std::optional<Array<double>>& time, const std::optional<Array<double>>& count) {
+             const auto or_empty = [](const auto& array) {
+               return array ? to_vector(*array) : std::vector<double>();
+             };
+             return Events{{to_vector(user), to_vector(item), or_empty(time), {}}, or_empty(count)};
+           }),
+           "user"_a, "item"_a, "time"_a, "count"_a);
+
+  py::class_<SparseMatrix>(module, "SparseMatrix")
+      .def(py::init<>())
+      .def(py::init([](Index cols, const Array<std::int64_t>& start, const Array<Index>& column,
+                       const Array<float>& value) {
+             return SparseMatrix{Index(start.size() - 1), cols, to_vector(start), to_vector(column),
+                                 to_vector(value)};
+           }),
+           "cols"_a, "start"_a, "column"_a, "value"_a);
+
   py::class_<PreparedData>(module, "Data")
       .def(py::init([](const Ratings& ratings, const Array<double>& user_features,
-                       const Array<double>& item_features, bool standardize) {
-             const Data data{ratings, 0, 0, to_grid(user_features), to_grid(item_features), standardize};
+                       const Array<double>& item_features, bool standardize, const Events& events,
+                       const SparseMatrix& item_words) {
+             const Data data{ratings,     0,      0,         to_grid(user_features), to_grid(item_features),
+                             standardize, events, item_words};
              return without_gil([&] { return PreparedData(data); });
            }),
-           "ratings"_a, "user_features"_a, "item_features"_a, "standardize"_a)
+           "ratings"_a, "user_features"_a, "item_features"_a, "standardize"_a, "events"_a = Events(),
+           "item_words"_a = SparseMatrix())
       .def("ratings", [](const PreparedData& self) { return to_columns(self.ratings()); });
 
   py::class_<Additions>(module, "Additions")
       .def(py::init<>())
       .def(py::init([](const Array<double>& user_features, const Array<double>& item_features,
-                       const Ratings* history) {
-             return Additions{to_grid(user_features), to_grid(item_features), history ? *history : Ratings()};
+                       const Ratings* history, const Events& events, const SparseMatrix& item_words) {
+             return Additions{to_grid(user_features), to_grid(item_features), history ? *history : Ratings(),
+                              events, item_words};
            }),
-           "user_features"_a, "item_features"_a, "history"_a);
+           "user_features"_a, "item_features"_a, "history"_a, "events"_a = Events(),
+           "item_words"_a = SparseMatrix());
 }
 
 }  // namespace fuserec::bindings

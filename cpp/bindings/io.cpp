@@ -36,6 +36,8 @@ void bind_io(py::module_& module, py::class_<Model>& model) {
   py::class_<Inputs>(module, "Inputs")
       .def_readonly("n_user_features", &Inputs::n_user_features)
       .def_readonly("n_item_features", &Inputs::n_item_features)
+      .def_readonly("has_ratings", &Inputs::has_ratings)
+      .def_readonly("n_words", &Inputs::n_words)
       .def_readonly("has_time", &Inputs::has_time)
       .def_readonly("context_levels", &Inputs::context_levels);
 

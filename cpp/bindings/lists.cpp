@@ -27,7 +27,8 @@ void bind_lists(py::module_& module, py::class_<Model>& model) {
       "recommend",
       [](const Model& self, const Array<Index>& users, const Additions& additions, const Occasion& occasion,
          Index n, bool blend, bool exclude_seen, const Ratings* exclude,
-         const std::optional<Array<Index>>& candidates, const Ratings* candidate_pairs, int threads) {
+         const std::optional<Array<Index>>& exclude_items, const std::optional<Array<Index>>& candidates,
+         const Ratings* candidate_pairs, bool reasons, double diversity, int threads) {
         RecommendOptions options;
         options.n = n;
         options.rank_by = blend ? RankBy::blend : RankBy::rating;
@@ -35,16 +36,40 @@ void bind_lists(py::module_& module, py::class_<Model>& model) {
         if (exclude) options.exclude = *exclude;
         if (candidates) options.candidates = to_vector(*candidates);
         if (candidate_pairs) options.candidate_pairs = *candidate_pairs;
+        if (exclude_items) options.exclude_items = to_vector(*exclude_items);
+        options.reasons = reasons;
+        options.diversity = diversity;
         options.occasion = occasion;
         options.runtime = interruptible(threads);
         const std::vector<Index> asked = to_vector(users);
         Recommendations lists = without_gil([&] { return self.recommend(asked, options, additions); });
         return py::make_tuple(to_array(std::move(lists.user)), to_array(std::move(lists.rank)),
                               to_array(std::move(lists.item)), to_array(std::move(lists.score)),
-                              to_array(std::move(lists.prediction)), to_array(std::move(lists.std)));
+                              to_array(std::move(lists.prediction)), to_array(std::move(lists.std)),
+                              to_array(std::move(lists.because)));
       },
       "users"_a, "additions"_a, "occasion"_a, py::kw_only(), "n"_a, "blend"_a = true, "exclude_seen"_a = true,
-      "exclude"_a = nullptr, "candidates"_a = py::none(), "candidate_pairs"_a = nullptr, "threads"_a = 0);
+      "exclude"_a = nullptr, "exclude_items"_a = py::none(), "candidates"_a = py::none(),
+      "candidate_pairs"_a = nullptr, "reasons"_a = false, "diversity"_a = 0.0, "threads"_a = 0);
+
+  model.def(
+      "similar_items",
+      [](const Model& self, const Array<Index>& items, Index n, const Additions& additions, int threads) {
+        const std::vector<Index> asked = to_vector(items);
+        SimilarItems found =
+            without_gil([&] { return self.similar_items(asked, n, additions, interruptible(threads)); });
+        return py::make_tuple(to_array(std::move(found.item)), to_array(std::move(found.rank)),
+                              to_array(std::move(found.similar_item)), to_array(std::move(found.score)));
+      },
+      "items"_a, "n"_a, "additions"_a, "threads"_a = 0);
+  model.def(
+      "prepare_lists",
+      [](const Model& self, int threads) {
+        without_gil([&] { self.prepare_lists(interruptible(threads)); });
+      },
+      "threads"_a = 0);
+  model.def("user_event_counts", [](const Model& self) { return to_array(self.user_event_counts()); });
+  model.def("item_event_counts", [](const Model& self) { return to_array(self.item_event_counts()); });
 
   model.def(
       "explain",

@@ -130,6 +130,7 @@ TEST_CASE(no_file_crashes_the_library_or_makes_the_reader_allocate_more_than_its
     fuzz(fit(with_everything(5, 4), options));
     fuzz(fit(planted(6, 5).data, options));
   }
+  fuzz(fit(events_only(5, 4)));
 }
 
 }  // namespace

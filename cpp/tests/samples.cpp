@@ -26,6 +26,35 @@ void add_occasions(Pairs& pairs, const Inputs& inputs) {
   }
 }
 
+// A word for each item, of three.
+SparseMatrix words_for(Index n_items) {
+  SparseMatrix words{n_items, 3, {0}, {}, std::vector<float>(n_items, 1)};
+  for (Index item = 0; item < n_items; ++item) {
+    words.column.push_back(item % 3);
+    words.start.push_back(item + 1);
+  }
+  return words;
+}
+
+// The scores of lists and of similar items, with a new user and a new item.
+std::vector<double> use_choices(const Model& model, const Runtime& runtime) {
+  const Inputs inputs = model.inputs();
+  const Index new_user = model.n_users(), new_item = model.n_items();
+  Additions additions{Matrix(1, 0), Matrix(1, inputs.n_item_features, -0.5), {}};
+  additions.events.user = {0, new_user, new_user};
+  additions.events.item = {new_item, 0, new_item / 2};
+  if (inputs.n_words > 0) additions.item_words = {1, inputs.n_words, {0, 1}, {0}, {1}};
+  RecommendOptions options;
+  options.reasons = true;
+  options.diversity = 0.3;
+  options.exclude_items = {0};
+  options.runtime = runtime;
+  std::vector<double> all = model.recommend({-1, 0, new_user - 1, new_user}, options, additions).score;
+  for (const double score : model.similar_items({-1, 0, new_item - 1, new_item}, 3, additions, runtime).score)
+    all.push_back(score);
+  return all;
+}
+
 }  // namespace
 
 Sample planted(Index n_users, Index n_items, unsigned seed) {
@@ -64,6 +93,14 @@ Data with_everything(Index n_users, Index n_items) {
   return data;
 }
 
+Data events_only(Index n_users, Index n_items) {
+  Data data = with_everything(n_users, n_items);
+  data.events = {data.ratings, data.ratings.value};
+  data.ratings = {};
+  data.item_words = words_for(n_items + 1);
+  return data;
+}
+
 std::vector<Options> kinds_of_fit() {
   Options factors, thesis, truncated;
   factors.n_factors = 2;
@@ -76,7 +113,8 @@ std::vector<Options> kinds_of_fit() {
 }
 
 std::vector<double> use_everything(const Model& model, const Runtime& runtime) {
-  std::vector<double> all;
+  std::vector<double> all = use_choices(model, runtime);
+  if (!model.inputs().has_ratings) return all;
   const auto keep = [&](const std::vector<double>& values) {
     all.insert(all.end(), values.begin(), values.end());
   };

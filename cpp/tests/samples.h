@@ -20,6 +20,9 @@ Sample planted(Index n_users, Index n_items, unsigned seed = 0);
 // Whole stars with times, a context, repeated pairs, missing values, and a user and an item without ratings.
 Data with_everything(Index n_users, Index n_items);
 
+// Events with times and counts in place of those ratings, and words for the items.
+Data events_only(Index n_users, Index n_items);
+
 // One per way through the library: factors, the thesis's model with users' own precisions, and TLP.
 std::vector<Options> kinds_of_fit();
 

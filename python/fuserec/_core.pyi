@@ -25,9 +25,29 @@ class Rows:
         context: ArrayLike | None = None,
     ) -> None: ...
 
+class Events:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(
+        self, user: ArrayLike, item: ArrayLike, time: ArrayLike | None, count: ArrayLike | None
+    ) -> None: ...
+
+class SparseMatrix:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(self, cols: int, start: ArrayLike, column: ArrayLike, value: ArrayLike) -> None: ...
+
 class Data:
     def __init__(
-        self, ratings: Rows, user_features: ArrayLike, item_features: ArrayLike, standardize: bool
+        self,
+        ratings: Rows,
+        user_features: ArrayLike,
+        item_features: ArrayLike,
+        standardize: bool,
+        events: Events = ...,
+        item_words: SparseMatrix = ...,
     ) -> None: ...
     def ratings(self) -> tuple[_Indices, _Indices, _Floats, _Floats, _Indices]: ...
 
@@ -35,7 +55,14 @@ class Additions:
     @overload
     def __init__(self) -> None: ...
     @overload
-    def __init__(self, user_features: ArrayLike, item_features: ArrayLike, history: Rows | None) -> None: ...
+    def __init__(
+        self,
+        user_features: ArrayLike,
+        item_features: ArrayLike,
+        history: Rows | None,
+        events: Events = ...,
+        item_words: SparseMatrix = ...,
+    ) -> None: ...
 
 # Options and summary
 
@@ -144,6 +171,10 @@ class Inputs:
     @property
     def has_time(self) -> bool: ...
     @property
+    def has_ratings(self) -> bool: ...
+    @property
+    def n_words(self) -> int: ...
+    @property
     def context_levels(self) -> list[int]: ...
 
 class Role(_Enum):
@@ -191,10 +222,19 @@ class Model:
         blend: bool = True,
         exclude_seen: bool = True,
         exclude: Rows | None = None,
+        exclude_items: ArrayLike | None = None,
         candidates: ArrayLike | None = None,
         candidate_pairs: Rows | None = None,
+        reasons: bool = False,
+        diversity: float = 0.0,
         threads: int = 0,
-    ) -> tuple[_Indices, _Indices, _Indices, _Floats, _Floats, _Floats]: ...
+    ) -> tuple[_Indices, _Indices, _Indices, _Floats, _Floats, _Floats, _Indices]: ...
+    def similar_items(
+        self, items: ArrayLike, n: int, additions: Additions, threads: int = 0
+    ) -> tuple[_Indices, _Indices, _Indices, _Floats]: ...
+    def prepare_lists(self, threads: int = 0) -> None: ...
+    def user_event_counts(self) -> _Indices: ...
+    def item_event_counts(self) -> _Indices: ...
     def explain(
         self, user: int, item: int, additions: Additions, occasion: Occasion
     ) -> list[tuple[ReasonKind, int, float, float]]: ...

@@ -21,14 +21,16 @@ from fuserec.tables import (
     prepare_new_ratings,
 )
 from fuserec.tables.columns import find_column
+from fuserec.tables.events import EventTable, prepare_events
 from fuserec.tables.features import parts_of
+from fuserec.tables.words import Entries, WordEncoder
 
 Matrix = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Side:
-    """Users or items. Those that have ratings come first, then those known only by their features."""
+    """Users or items. Those with ratings come first, then those with only events, or only features."""
 
     name: str
     ids: IdIndex
@@ -36,13 +38,20 @@ class Side:
     labels: NDArray[Any] | None = None
 
     @classmethod
-    def fit(cls, name: str, rated: IdIndex, table: FeatureTable | None) -> tuple[Self, Matrix]:
-        """The side and its encoded features. The encoding is learned from the ids that have ratings."""
+    def fit(
+        cls, name: str, rated: IdIndex | None, active: IdIndex, table: FeatureTable | None
+    ) -> tuple[Self, Matrix]:
+        """The side and its encoded features. `active` are the ids with ratings or events.
+
+        The encoding is the rating model's, so it is learned from the `rated` ids, and is empty without any.
+        """
+        encoder = FeatureEncoder([])
         if table is None:
-            return cls(name, rated, FeatureEncoder([])), np.empty((len(rated), 0))
-        rows = table.matched_rows(rated)
-        encoder = FeatureEncoder.fit(table.frame.take(rows[rows >= 0]))
-        return cls(name, IdIndex.encode([])[0], encoder).extended_to(rated.extended(table.ids), table)
+            return cls(name, active, encoder), np.empty((len(active), 0))
+        rows = table.matched_rows(active if rated is None else rated)
+        if rated is not None:
+            encoder = FeatureEncoder.fit(table.frame.take(rows[rows >= 0]))
+        return cls(name, IdIndex.encode([])[0], encoder).extended_to(active.extended(table.ids), table)
 
     def extended_to(self, ids: IdIndex, table: FeatureTable | None) -> tuple[Self, Matrix]:
         """This side with more ids, and the encoded features of the new ones: NaN where the table has none."""
@@ -83,37 +92,76 @@ class Codebook:
     users: Side
     items: Side
     context: ContextEncoder
+    words: WordEncoder | None = None  # Of the items, for lists.
+    count_col: Any = None
 
     @classmethod
     def fit(cls, table: RatingTable, user_features: Any, item_features: Any) -> tuple[Self, Matrix, Matrix]:
         """The codebook, and the encoded features of its users and of its items."""
-        user_table, item_table = _feature_tables(table.columns, user_features, item_features, table)
-        users, user_matrix = Side.fit("user", table.users, user_table)
-        items, item_matrix = Side.fit("item", table.items, item_table)
-        columns = table.columns if item_table is None else replace(table.columns, label=item_table.label_name)
+        return cls.fit_with_events(table, None, user_features, item_features)[:3]
+
+    @classmethod
+    def fit_with_events(
+        cls, table: RatingTable | None, events: EventTable | None, user_features: Any, item_features: Any
+    ) -> tuple[Self, Matrix, Matrix, FeatureTable | None]:
+        """Likewise for ratings, events or both. It also gives the items' raw features."""
+        tables = [rows for rows in (table, events) if rows is not None]
+        user_ids, item_ids = (
+            _united([rows.users for rows in tables]),
+            _united([rows.items for rows in tables]),
+        )
+        columns = tables[0].columns
+        if columns.time is None:
+            columns = replace(columns, time=tables[-1].columns.time, time_unit=tables[-1].columns.time_unit)
+        user_table, item_table = _feature_tables(columns, user_features, item_features, (user_ids, item_ids))
+        users, user_matrix = Side.fit("user", table.users if table else None, user_ids, user_table)
+        items, item_matrix = Side.fit("item", table.items if table else None, item_ids, item_table)
+        columns = columns if item_table is None else replace(columns, label=item_table.label_name)
         id_names = [None if features is None else features.id_name for features in (user_table, item_table)]
         columns = replace(columns, feature_ids=(id_names[0], id_names[1]))
-        return cls(columns, users, items, ContextEncoder.fit(table.context)), user_matrix, item_matrix
+        context = ContextEncoder.fit(table.context if table else None)
+        return cls(columns, users, items, context), user_matrix, item_matrix, item_table
 
-    def extended(self, history: Any, user_features: Any, item_features: Any) -> tuple[Self, _core.Additions]:
-        """The codebook with the new ids of one call, and what the core needs to know of them."""
-        if history is None and user_features is None and item_features is None:
-            return self, _core.Additions()
+    def with_words(self, table: FeatureTable | None) -> tuple[Self, _core.SparseMatrix]:
+        """This codebook with the words of the items' table, and their matrix."""
+        if table is None:
+            return self, _core.SparseMatrix()
+        encoder, entries = WordEncoder.fit(table)
+        codebook = replace(self, words=encoder)
+        return codebook, codebook.code_words(entries, table)
+
+    def new_rows(self, history: Any, events: Any) -> tuple[RatingTable | None, EventTable | None]:
+        """The ratings and the events of one call."""
         table = None if history is None else prepare_new_ratings(history, self.columns, merge=False)
+        return table, prepare_events(events, self.columns, self.count_col)
+
+    def extended(
+        self, history: Any, user_features: Any, item_features: Any, events: Any = None
+    ) -> tuple[Self, _core.Additions]:
+        """The codebook with the new ids of one call, and what the core needs to know of them."""
+        if history is None and user_features is None and item_features is None and events is None:
+            return self, _core.Additions()
+        table, event_table = self.new_rows(history, events)
         described = _feature_tables(self._columns_of(item_features), user_features, item_features)
         sides, matrices = [], []
         for side, features in zip((self.users, self.items), described, strict=True):
             if features is not None and features.by_position and len(features):
                 features.matched_rows(side.ids)  # the new rows alone would pass for the first known ids
             ids = side.ids if features is None else side.ids.extended(features.ids)
-            if table is not None:
-                ids = ids.extended(all_ids(table.users if side is self.users else table.items))
+            for given in (table, event_table):
+                if given is not None:
+                    ids = ids.extended(all_ids(given.users if side is self.users else given.items))
             extended, matrix = side.extended_to(ids, features)
             sides.append(extended)
             matrices.append(matrix)
         codebook = replace(self, users=sides[0], items=sides[1])
         rows = None if table is None else codebook.code_ratings(table).rows()
-        return codebook, _core.Additions(matrices[0], matrices[1], rows)
+        words = _core.SparseMatrix()
+        if self.words is not None and described[1] is not None and len(matrices[1]):
+            words = codebook.code_words(self.words.transform(described[1]), described[1], len(self.items.ids))
+        return codebook, _core.Additions(
+            matrices[0], matrices[1], rows, codebook.code_events(event_table), words
+        )
 
     def _columns_of(self, item_features: Any) -> Columns:
         """New items need not have labels."""
@@ -137,6 +185,23 @@ class Codebook:
             table.rating,
             table.time,
             self.context.transform(table.context, len(table.rating)),
+        )
+
+    def code_events(self, table: EventTable | None) -> _core.Events:
+        if table is None:
+            return _core.Events()
+        user = self.users.ids.lookup(all_ids(table.users))[table.user]
+        item = self.items.ids.lookup(all_ids(table.items))[table.item]
+        return _core.Events(user, item, table.time, table.count)
+
+    def code_words(self, entries: Entries, table: FeatureTable, first: int = 0) -> _core.SparseMatrix:
+        """The words of a table's rows, as a row for each item from the position `first` on."""
+        row, column, value = entries
+        item = self.items.ids.lookup(table.ids)[row] - first
+        order = np.argsort(item, kind="stable")[np.count_nonzero(item < 0) :]
+        start = np.searchsorted(item[order], np.arange(len(self.items.ids) - first + 1))
+        return _core.SparseMatrix(
+            len(self.words.words) if self.words else 0, start, column[order], value[order]
         )
 
     def ratings_table(self, coded: "CodedRatings") -> pd.DataFrame:
@@ -186,12 +251,17 @@ def all_ids(index: IdIndex) -> NDArray[Any]:
     return index.take(np.arange(len(index))).to_numpy()
 
 
+def _united(indexes: list[IdIndex]) -> IdIndex:
+    """The ids of the first index, followed by those that only the last has."""
+    ids = indexes[0] if len(indexes) == 1 else indexes[0].extended(all_ids(indexes[-1]))
+    return ids if ids is indexes[0] else IdIndex.from_text(ids.as_text(), ids.kind)  # It looks up faster.
+
+
 def _feature_tables(
-    columns: Columns, users: Any, items: Any, rated: RatingTable | None = None
+    columns: Columns, users: Any, items: Any, known: tuple[IdIndex | None, IdIndex | None] = (None, None)
 ) -> tuple[FeatureTable | None, FeatureTable | None]:
     user_id, item_id = columns.feature_ids[0] or columns.user, columns.feature_ids[1] or columns.item
-    rated_users, rated_items = (None, None) if rated is None else (rated.users, rated.items)
     return (
-        None if users is None else prepare_features(users, user_id, "user", None, rated_users),
-        None if items is None else prepare_features(items, item_id, "item", columns.label, rated_items),
+        None if users is None else prepare_features(users, user_id, "user", None, known[0]),
+        None if items is None else prepare_features(items, item_id, "item", columns.label, known[1]),
     )

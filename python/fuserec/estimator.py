@@ -17,7 +17,7 @@ from fuserec.fitting.settings import WEIGHTS, thread_count
 from fuserec.fitting.summary import Summary
 from fuserec.insight import coefficients, effects, explaining, precision, profiles, segments
 from fuserec.insight.view import View
-from fuserec.lists import recommending
+from fuserec.lists import recommending, similar
 from fuserec.persistence import model_file
 from fuserec.tables import prepare_pairs, rated_pairs
 
@@ -28,7 +28,7 @@ Vector = NDArray[np.float64]
 
 
 class FusedRecommender(RegressorMixin, BaseEstimator):
-    """Predicts explicit ratings from latent factors, fused feature preferences and correlated errors.
+    """Recommends items from ratings, events or both, and predicts ratings with their uncertainty.
 
     The thesis's methods all have `n_factors=0`: s-L1 is `precision="identity"`, g-L1 the default, and g-TLP
     `penalty="tlp"`.
@@ -49,6 +49,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     solver : "auto", or "admm" for the published algorithm.
     user_col, item_col, rating_col : column names. None finds the usual ones.
     time_col, context_cols : other columns of the ratings are ignored unless they are named here.
+    count_col : the column of the events that says how often, or for how long.
     label_col : the item column to show beside ids. None finds `title` or `name`.
     missing_rating : the value or values that mean "not rated", such as 0 or 99.
     rating_levels : the words that stand for 1, 2, ... None finds the usual answers of surveys.
@@ -82,6 +83,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         rating_col: Any = None,
         time_col: Any = None,
         context_cols: Any = None,
+        count_col: Any = None,
         label_col: Any = None,
         missing_rating: Any = None,
         rating_levels: Sequence[str] | None = None,
@@ -111,6 +113,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         self.rating_col = rating_col
         self.time_col = time_col
         self.context_cols = context_cols
+        self.count_col = count_col
         self.label_col = label_col
         self.missing_rating = missing_rating
         self.rating_levels = rating_levels
@@ -123,19 +126,21 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     def fit(
         self,
-        ratings: Any,
+        ratings: Any = None,
         y: Any = None,
         *,
+        events: Any = None,
         user_features: Any = None,
         item_features: Any = None,
         validation: Any = None,
     ) -> Self:
         """Fits on all of `ratings`. Weights that need tuning are tuned on `validation`, or on a hold-out.
 
-        If the fit fails or is interrupted, the estimator stays as it was.
+        `events` is a table of user and item, such as views, clicks or purchases. It informs lists, and may
+        stand alone. If the fit fails or is interrupted, the estimator stays as it was.
         """
         self.fitted_ = fit_tables(
-            self.get_params(deep=False), ratings, y, user_features, item_features, validation
+            self.get_params(deep=False), ratings, y, user_features, item_features, validation, events
         )
         return self
 
@@ -178,7 +183,10 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         exclude_seen: bool = True,
         exclude: Any = None,
         candidates: Any = None,
+        reasons: bool = False,
+        diversity: float = 0,
         history: Any = None,
+        events: Any = None,
         user_features: Any = None,
         item_features: Any = None,
         context: Any = None,
@@ -186,10 +194,13 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     ) -> pd.DataFrame:
         """The best `n` items per user: columns `user, rank, item, score, prediction, std`, and the label.
 
-        `users` is one id, several, or None for all who have ratings or history. "blend" weighs the predicted
-        rating and how likely the user is to choose the item at all; "rating" takes the former alone.
-        `exclude` and `candidates` are each items for all users, or pairs of user and item. `context`
-        maps context columns to values, and `at` is a time. The other arguments are those of `predict`.
+        `users` is one id, several, or None for all who have ratings or events. "blend" weighs how likely the
+        user is to choose the item and to like it; "rating" takes the predicted rating alone. A model without
+        ratings gives no `prediction` or `std`. `exclude` and `candidates` are each items for all users, or
+        pairs of user and item. `reasons` adds `because`, the user's own item that does the most for the
+        score. `diversity`, from 0 to 1, holds back items that are like those above them. `events` are those
+        that `fit` did not see. `context` maps context columns to values, and `at` is a time. The other
+        arguments are those of `predict`.
         """
         return recommending.recommend(
             self._fitted,
@@ -199,10 +210,19 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
             exclude_seen=exclude_seen,
             exclude=exclude,
             candidates=candidates,
-            additions=(history, user_features, item_features),
+            reasons=reasons,
+            diversity=diversity,
+            additions=(history, user_features, item_features, events),
             occasion=recommending.code_occasion(self._fitted.codebook, context, at),
             threads=thread_count(self.n_jobs),
         )
+
+    def similar_items(self, items: Any = None, n: int = 10, *, item_features: Any = None) -> pd.DataFrame:
+        """The `n` items most like each of these: columns `item, rank, similar_item, score`, and its label.
+
+        `items` is one id, several, or None for all. `item_features` describes new items.
+        """
+        return similar.similar_items(self._fitted, items, n, item_features, thread_count(self.n_jobs))
 
     def explain(
         self,
@@ -220,25 +240,29 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         return explaining.explain(self._fitted, user, item, (history, user_features, item_features), occasion)
 
     def known(self, pairs: Any) -> pd.DataFrame:
-        """Columns `user_known` and `item_known`: whether `fit` saw ratings of that user, and that item."""
+        """Columns `user_known` and `item_known`: whether `fit` saw ratings or events of each."""
         model, codebook = self._fitted.model, self._fitted.codebook
         table = prepare_pairs(pairs, codebook.columns)
         user, item = codebook.users.ids.lookup(table.user), codebook.items.ids.lookup(table.item)
         return pd.DataFrame(
             {
-                "user_known": (user >= 0) & (model.user_rating_counts()[user] > 0),
-                "item_known": (item >= 0) & (model.item_rating_counts()[item] > 0),
+                "user_known": (user >= 0)
+                & ((model.user_rating_counts() + model.user_event_counts())[user] > 0),
+                "item_known": (item >= 0)
+                & ((model.item_rating_counts() + model.item_event_counts())[item] > 0),
             }
         )
 
     def score(self, ratings: Any, y: Any = None, sample_weight: Any = None) -> float:
         """R squared, as for any scikit-learn regressor. Without `y`, it takes the table's rating column."""
+        self._fitted.require_ratings("score")
         if y is None:
             ratings, y = rated_pairs(ratings, self._fitted.codebook.columns)
         return float(super().score(ratings, y, sample_weight))
 
     def training_ratings(self) -> pd.DataFrame:
         """The ratings that the model was fitted on, under the column names that `fit` saw."""
+        self._fitted.require_ratings("training_ratings")
         return self._fitted.codebook.ratings_table(CodedRatings(*self._fitted.model.ratings()))
 
     @property
@@ -297,6 +321,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes one file, whole or not at all, that `fuserec.load` and the C++ library open."""
+        self._fitted.model.prepare_lists(thread_count(self.n_jobs))
         model_file.save(path, self._fitted, self.get_params(deep=False))
 
     @property

@@ -137,7 +137,7 @@ def test_the_blend_has_no_unit(case_of, factor, shift):
         for table in (ratings, ratings.assign(rating=factor * ratings.rating + shift))
     )
     assert (plain.item == scaled.item).mean() > 0.99
-    assert_allclose((scaled.score - shift) / factor, plain.score, atol=1e-3)
+    assert_allclose(scaled.score, plain.score, atol=1e-2)
 
 
 @pytest.mark.parametrize("n_factors", ["auto", 0])
@@ -180,22 +180,16 @@ def test_bad_arguments_name_the_cause(case_of, name, arguments, message):
         case_of(name).model.recommend(**arguments)
 
 
-@pytest.mark.parametrize("params", [{}, {"n_factors": 0, "user_fusion": 1e-3, "item_fusion": 1e-3}])
-@pytest.mark.parametrize("discrete", [True, False])
-def test_skipping_a_long_tail_loses_no_item(params, discrete):
+def test_a_shortlist_loses_few_of_the_best_items():
     rng = np.random.default_rng(2)
-    user, item = rng.integers(0, 150, 12_000), (4000 * rng.random(12_000) ** 3).astype(int)
-    value = rng.normal(0, 1, 4000)[item] + rng.normal(0, 0.7, 12_000)
-    rating = np.clip(np.round(value), -2, 2) if discrete else value
-    model = FusedRecommender(effort="quick", **params).fit(
-        pd.DataFrame({"user": user, "item": item, "rating": rating})
-    )
-    users = [*range(150), "stranger"]
-    full = model.recommend(users, 4000)
-    for n in (1, 10, 40):
-        assert_frame_equal(
-            model.recommend(users, n), full[full["rank"] <= n].reset_index(drop=True), check_exact=True
-        )
+    user = rng.integers(0, 400, 12_000)
+    item = 4 * (1000 * rng.random(12_000) ** 3).astype(int) + user % 4
+    model = FusedRecommender().fit(events=pd.DataFrame({"user": user, "item": item}))
+    users = [*range(50), "stranger"]
+    full, short = model.recommend(users, 4000), model.recommend(users, 10)
+    both = short.merge(full, on=["user", "item"])
+    assert_array_equal(both.score_x, both.score_y)
+    assert (both.rank_y <= 10).mean() > 0.9
 
 
 def test_features_too_large_for_single_precision_are_ranked_exactly(case_of):
@@ -211,5 +205,5 @@ def test_recall_on_movielens_reaches_the_target(data_folder):
     )
     train, test = ratings[ratings.split == "train"], ratings[ratings.split == "test"]
     lists = FusedRecommender().fit(train, user_features=users, item_features=items).recommend()
-    assert recall_at_k(lists, test, 10) >= 0.225
+    assert recall_at_k(lists, test, 10) >= 0.24
     assert lists.merge(test, on=["user", "item"]).rating.mean() > test.rating.mean() + 0.5

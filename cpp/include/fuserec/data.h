@@ -31,6 +31,15 @@ struct Grid {
 
 using Matrix = Grid<double>;
 
+// Compressed sparse rows: row r has the entries from start[r] up to start[r + 1].
+struct SparseMatrix {
+  Index rows = 0;
+  Index cols = 0;
+  std::vector<std::int64_t> start;
+  std::vector<Index> column;
+  std::vector<float> value;
+};
+
 // Users and items, with the time and the context in which they meet.
 struct Pairs {
   std::vector<Index> user;
@@ -43,9 +52,15 @@ struct Ratings : Pairs {
   std::vector<double> value;
 };
 
+// Views, clicks or purchases. A pair may repeat, or be rated as well. Their context is ignored.
+struct Events : Pairs {
+  std::vector<double> count;  // Empty, or how often or how long; not negative.
+};
+
+// It needs ratings, events or both.
 struct Data {
   Ratings ratings;
-  // Raised to cover the indices in `ratings`. A user or an item without ratings is known by its features.
+  // Raised to cover the indices in the rows. A user or an item without any is known by its features.
   Index n_users = 0;
   Index n_items = 0;
   // Empty, or a row per user and per item, without a constant column; NaN if missing.
@@ -54,6 +69,10 @@ struct Data {
   // Centre and scale ratings and features, and give the user features a constant too. If false, the objective
   // takes the numbers as given, with a constant before the item features only.
   bool standardize = true;
+  Events events{};
+  // Empty, or a row per item with positive weights for its words and tags, such as TF-IDF. Lists and similar
+  // items take content from these, or else from `item_features`.
+  SparseMatrix item_words{};
 };
 
 struct Dataset;

@@ -1,4 +1,4 @@
-// Top-N lists, and the reasons for a prediction.
+// Top-N lists, similar items, and the reasons for a prediction.
 #pragma once
 
 #include <limits>
@@ -17,7 +17,7 @@ struct Occasion {
 };
 
 enum class RankBy {
-  blend,   // The predicted rating, and how likely the user is to choose the item at all.
+  blend,   // How likely the user is to choose the item and, if the model has ratings, to like it.
   rating,  // The predicted rating alone.
 };
 
@@ -25,11 +25,14 @@ enum class RankBy {
 struct RecommendOptions {
   Index n = 10;
   RankBy rank_by = RankBy::blend;
-  bool exclude_seen = true;  // Leave out what the user rated, in the fit or in the history.
+  bool exclude_seen = true;  // Leave out what the user rated or has an event with, in the fit or in the call.
   Pairs exclude;
+  std::vector<Index> exclude_items;              // For all users.
   std::optional<std::vector<Index>> candidates;  // Empty: all items, the new ones included.
   std::optional<Pairs> candidate_pairs;          // Each user's own candidates, in place of the above.
-  Occasion occasion;
+  Occasion occasion;                             // Without a time, trends are those at the end of the data.
+  bool reasons = false;  // Fill in Recommendations::because. This and the next need RankBy::blend.
+  double diversity = 0;  // From 0 to 1: how much an item loses for being like one above it.
   Runtime runtime;
 };
 
@@ -39,9 +42,20 @@ struct Recommendations {
   std::vector<Index> user;
   std::vector<Index> rank;  // From 1.
   std::vector<Index> item;
-  std::vector<double> score;       // In rating units. For RankBy::rating, the unclipped prediction.
-  std::vector<double> prediction;  // These two are those of Model::predict.
+  // The log probability of a choice that is liked, roughly. For RankBy::rating, the unclipped prediction.
+  std::vector<double> score;
+  std::vector<double> prediction;  // These two are those of Model::predict, and empty without ratings.
   std::vector<double> std;
+  // If asked for: the user's own item that adds the most to the score, or -1 if none adds to it.
+  std::vector<Index> because;
+};
+
+// The items in the order asked for, each with those most like it. One of which nothing is known has no rows.
+struct SimilarItems {
+  std::vector<Index> item;
+  std::vector<Index> rank;  // From 1.
+  std::vector<Index> similar_item;
+  std::vector<double> score;  // From 0 to 1.
 };
 
 // One part of a prediction.

@@ -17,7 +17,9 @@ struct Additions {
   // columns.
   Matrix user_features;
   Matrix item_features;
-  Ratings history;  // Ratings that the fit did not see, by known or new users.
+  Ratings history;            // Ratings that the fit did not see, by known or new users.
+  Events events{};            // Likewise.
+  SparseMatrix item_words{};  // Empty, or a row per row of `item_features`, if the fit had words.
 };
 
 struct PredictOptions {
@@ -55,6 +57,8 @@ struct Inputs {
   Index n_item_features = 0;
   bool has_time = false;
   std::vector<Index> context_levels;  // Per context column.
+  bool has_ratings = true;            // Without them, all calls about ratings throw std::invalid_argument.
+  Index n_words = 0;
 };
 
 struct ModelState;
@@ -74,9 +78,15 @@ class FUSEREC_API Model {
   Predictions predict(const Pairs& pairs, const PredictOptions& options = {},
                       const Additions& additions = {}) const;
 
-  // The best items for each of these users. The first call also builds what later ones share.
+  // The best items for each of these users.
   Recommendations recommend(const std::vector<Index>& users, const RecommendOptions& options = {},
                             const Additions& additions = {}) const;
+
+  SimilarItems similar_items(const std::vector<Index>& items, Index n = 10, const Additions& additions = {},
+                             const Runtime& runtime = {}) const;
+  // Fits the choice model, which the two calls above need, unless that is done. A fit with events does it at
+  // once. Otherwise the first of those calls does, or saving.
+  void prepare_lists(const Runtime& runtime = {}) const;
 
   // The baseline, then every other part that is not zero. They add up to the unclipped prediction.
   std::vector<Reason> explain(Index user, Index item, const Occasion& occasion = {},
@@ -97,6 +107,9 @@ class FUSEREC_API Model {
   Predictions leave_one_out() const;
   std::vector<Index> user_rating_counts() const;
   std::vector<Index> item_rating_counts() const;
+  Events events() const;  // Those of the fit, sorted by user.
+  std::vector<Index> user_event_counts() const;
+  std::vector<Index> item_event_counts() const;
 
   UserPrecision user_precision(Index user) const;
   // The links with a q-value of at most `fdr`. The first call runs the tests that later ones share.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/events.h"
 #include "data/limits.h"
 #include "data/ratings.h"
 #include "data/repeats.h"
@@ -17,9 +18,14 @@ constexpr int kRatingsPerLevel = 3;     // On a discrete scale, values recur at 
 constexpr int kMostRungs = 11;
 constexpr int kMostLevels = 2'500;  // A slider from -10 to 10 in hundredths is a scale too.
 
-Index side_size(Index stated, const std::vector<Index>& indices, const Matrix& features, const char* side) {
+Index side_size(Index stated, const std::vector<Index>& rated, const std::vector<Index>& with_events,
+                const Matrix& features, const char* side) {
   check_shape(features, side);
-  const Offset largest = *std::max_element(indices.begin(), indices.end());
+  Offset largest = 0;
+  for (const std::vector<Index>* indices : {&rated, &with_events}) {
+    if (!indices->empty())
+      largest = std::max<Offset>(largest, *std::max_element(indices->begin(), indices->end()));
+  }
   const Offset size = std::max({Offset(stated), largest + 1, Offset(features.rows)});
   require(size <= limits::kIds, size, " ", side, "s are more than the limit of ", limits::kIds);
   require(features.cols <= limits::kFeatures, features.cols, " ", side,
@@ -109,13 +115,24 @@ void standardize_ratings(Dataset& data) {
   for (double& value : values) value = (value - data.centre) / data.scale;
 }
 
+void measure_scale(Dataset& data, bool standardize) {
+  const auto [low, high] = std::minmax_element(data.ratings.value.begin(), data.ratings.value.end());
+  data.lowest = *low;
+  data.highest = *high;
+  data.discrete = on_discrete_scale(data.ratings.value);
+  if (standardize) standardize_ratings(data);
+}
+
 }  // namespace
 
 Dataset::Dataset(const Data& data) {
-  require(!data.ratings.user.empty() && !data.ratings.item.empty(), "there are no ratings");
-  users.size = side_size(data.n_users, data.ratings.user, data.user_features, "user");
-  items.size = side_size(data.n_items, data.ratings.item, data.item_features, "item");
+  require(!data.ratings.user.empty() || !data.events.user.empty(), "there are no ratings and no events");
+  users.size = side_size(data.n_users, data.ratings.user, data.events.user, data.user_features, "user");
+  items.size = side_size(std::max(data.n_items, data.item_words.rows), data.ratings.item, data.events.item,
+                         data.item_features, "item");
   check_ratings(data.ratings, users.size, items.size);
+  check_events(data.events, users.size, items.size);
+  check_words(data.item_words, items.size, data.item_words.cols);
   context_levels = count_levels(data.ratings.context);
   const Offset levels = std::accumulate(context_levels.begin(), context_levels.end(), Offset(1));
   const Offset coefficients =
@@ -124,22 +141,24 @@ Dataset::Dataset(const Data& data) {
           coefficients, " coefficients, more than the limit of ", limits::kCoefficients);
 
   ratings = take_rows(data.ratings, rows_that_count(data.ratings));
+  events = in_canonical_order(data.events);
+  item_words = data.item_words;
   cut_into_blocks(*this);
+  if (size() > 0) measure_scale(*this, data.standardize);
   index();
 
-  const auto [low, high] = std::minmax_element(ratings.value.begin(), ratings.value.end());
-  lowest = *low;
-  highest = *high;
-  discrete = on_discrete_scale(ratings.value);
-  if (data.standardize) standardize_ratings(*this);
-
+  std::vector<Index> all_items(size() > 0 ? 0 : items.size);
+  std::iota(all_items.begin(), all_items.end(), 0);
   users.scaling = FeatureScaling(data.user_features, users.rated, data.standardize, data.standardize);
-  items.scaling = FeatureScaling(data.item_features, items.rated, data.standardize, true);
+  items.scaling =
+      FeatureScaling(data.item_features, size() > 0 ? items.rated : all_items, data.standardize, true);
   users.features = users.scaling.apply(data.user_features, users.size, "user");
   items.features = items.scaling.apply(data.item_features, items.size, "item");
 }
 
 void Dataset::index() {
+  mean_value = std::accumulate(ratings.value.begin(), ratings.value.end(), 0.0) / std::max(size(), 1);
+  typical_count = typical_count_of(events);
   for (const auto& [side, owner] : {std::pair(&users, &ratings.user), std::pair(&items, &ratings.item)}) {
     side->ratings = Buckets(side->size, size(), [of = owner](Index r) { return (*of)[r]; });
     side->rated.clear();
@@ -157,6 +176,10 @@ Ratings Dataset::ratings_as_given() const {
   const double unit = std::pow(10.0, 13 - std::ceil(std::log10(largest)));
   for (double& value : given.value) value = std::round((centre + scale * value) * unit) / unit;
   return given;
+}
+
+void require_ratings(const Dataset& data, const char* what) {
+  require(data.size() > 0, what, " needs ratings, but this model was fitted on events alone");
 }
 
 }  // namespace fuserec

@@ -41,16 +41,27 @@ struct Dataset {
   double highest = 0;
   bool discrete = false;
 
+  // Only the choice model reads these. The events are sorted by user and item.
+  Events events;
+  SparseMatrix item_words;
+  // Derived by index().
+  double mean_value = 0;
+  double typical_count = 1;  // Of the events: the geometric mean of those above 0.
+
   Dataset() = default;
   explicit Dataset(const Data& data);
 
-  // Fills in the derived members of both sides.
+  // Fills in the derived members here and of both sides.
   void index();
 
   Ratings ratings_as_given() const;  // In the caller's units.
 
   Index size() const { return count(ratings.value); }
+  bool timed() const { return !ratings.time.empty() || !events.time.empty(); }
   Index n_blocks() const { return count(block_start) - 1; }
 };
+
+// Refuses to do `what` for a model that was fitted on events alone.
+void require_ratings(const Dataset& data, const char* what);
 
 }  // namespace fuserec

@@ -20,6 +20,9 @@ struct Extension {
   std::vector<Index> history_users;  // Distinct, rising. The k-th has rows history_start[k] and up.
   std::vector<Index> history_start;
 
+  Events events;            // In canonical order.
+  SparseMatrix item_words;  // Of the new items.
+
   // The features of a user or an item of the data, or of one that is added here.
   static const double* features(const Side& side, const FeatureRows& added, Index row) {
     return row < side.size ? side.features.values.row(row) : added.values.row(row - side.size);

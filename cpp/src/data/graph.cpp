@@ -41,8 +41,15 @@ Graph::Graph(const Dataset& data, Execution& execution) {
     edge_of.push_back(edge);
   }
   if (count(user) == data.size()) edge_of.clear();
-  users.edges = Buckets(data.users.size, count(user), [&](Index e) { return user[e]; });
-  items.edges = Buckets(data.items.size, count(item), [&](Index e) { return item[e]; });
+  Graph pairs(data.users.size, data.items.size, user, item, execution);
+  users = std::move(pairs.users);
+  items = std::move(pairs.items);
+}
+
+Graph::Graph(Index n_users, Index n_items, const std::vector<Index>& user, const std::vector<Index>& item,
+             Execution& execution) {
+  users.edges = Buckets(n_users, count(user), [&](Index e) { return user[e]; });
+  items.edges = Buckets(n_items, count(item), [&](Index e) { return item[e]; });
   connect(users, item, execution);
   connect(items, user, execution);
 }

@@ -35,6 +35,9 @@ struct Graph {
   std::vector<Index> edge_of;  // Per rating. Empty if no pair repeats: then rating r is edge r.
 
   Graph(const Dataset& data, Execution& execution);
+  // Of distinct pairs, sorted by user.
+  Graph(Index n_users, Index n_items, const std::vector<Index>& user, const std::vector<Index>& item,
+        Execution& execution);
   Index n_edges() const { return count(users.other); }
 };
 

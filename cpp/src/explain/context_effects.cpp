@@ -120,6 +120,7 @@ double mean_square(const std::vector<double>& values) {
 }  // namespace
 
 ContextEffects Model::context_effects(const Runtime& runtime) const {
+  require_ratings(*state_->data, "an effect of context");
   const Dataset& data = *state_->data;
   if (data.context_levels.empty()) return {};
   Execution execution(runtime);

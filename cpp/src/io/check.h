@@ -15,6 +15,7 @@ void check_dataset(const Dataset& data);
 // This one does need it, and makes the index() of each stage safe to run.
 void check_state(const ModelState& model);
 void check_factors(const FactorModel& model, const Dataset& data);
+void check_choices(const ChoiceModel& model, const Dataset& data);
 
 template <class T>
 void require_size(const std::vector<T>& values, Offset size, const char* name) {

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "data/events.h"
 #include "data/limits.h"
 #include "data/ratings.h"
 #include "io/check.h"
@@ -36,7 +37,7 @@ void check_context(const Dataset& data) {
 
 void check_blocks(const Dataset& data) {
   const std::vector<Index>&start = data.block_start, &user = data.ratings.user, &item = data.ratings.item;
-  require(start.size() >= 2 && start.front() == 0 && start.back() == data.size(),
+  require(!start.empty() && start.front() == 0 && start.back() == data.size(),
           "the blocks do not cover the ratings");
   require_rising(start, "blocks");
   bool sorted = std::is_sorted(user.begin(), user.end());
@@ -100,7 +101,10 @@ void check_dataset(const Dataset& data) {
   check_side(data.users);
   check_side(data.items);
   require(data.items.scaling.has_constant, "the item features have no constant");
-  require(!data.ratings.user.empty(), "there are no ratings");
+  require(!data.ratings.user.empty() || !data.events.user.empty(), "there are no ratings and no events");
+  check_events(data.events, data.users.size, data.items.size);
+  require(std::is_sorted(data.events.user.begin(), data.events.user.end()), "the events are out of order");
+  check_words(data.item_words, data.items.size, data.item_words.cols);
   check_ratings(data.ratings, data.users.size, data.items.size);
   require(data.scale > 0 && data.lowest <= data.highest, "the scale of the ratings is out of range");
   check_context(data);
@@ -111,9 +115,12 @@ void check_state(const ModelState& model) {
   const Dataset& data = *model.data;
   if (model.factors) check_factors(*model.factors, data);
   if (model.fused) check_coefficients(model.fused->coefficients, data);
-  require(model.factors || model.fused, "the ratings have no model");
+  require((model.factors || model.fused) == (data.size() > 0),
+          "the ratings and their model do not go together");
+  require(model.effort == Effort::normal || model.effort == Effort::quick, "the effort is out of range");
+  if (const auto choices = model.choices.share([] { return nullptr; })) check_choices(*choices, data);
   require(model.errors.max_pairs <= limits::kPairs, "the budget of pairs is out of range");
-  check_precision(model.errors.precision, data);
+  if (data.size() > 0) check_precision(model.errors.precision, data);
   require_size(model.errors.residual, data.size(), "residuals");
   check_time(model);
   require(model.errors.noise_variance > 0 && model.errors.new_item_precision > 0 && model.std_scale > 0,

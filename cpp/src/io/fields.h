@@ -5,6 +5,7 @@
 // default must suit the files that lack it. To rename, move or drop a field needs a new kFormatVersion.
 #pragma once
 
+#include "choices/choice_model.h"
 #include "io/archive.h"
 #include "model/state.h"
 
@@ -37,12 +38,35 @@ FUSEREC_STORE_WHOLE(FactorModel, rank, users, items, scale, noise, variance_shar
 FUSEREC_STORE_WHOLE(TimeModel, mood_variance, mood_scale, drift_variance, drift_scale)
 FUSEREC_STORE_WHOLE(Penalties, user_fusion, item_fusion, precision_fusion, sparsity, tau)
 
+FUSEREC_STORE_WHOLE(SparseMatrix, rows, cols, start, column, value)
+FUSEREC_STORE_WHOLE(Timeline, boundaries, counts)
+FUSEREC_STORE_WHOLE(ItemSignals, counts, timeline, precision, transitions, taste, content, graded,
+                    n_shortlisted)
+FUSEREC_STORE_WHOLE(ChoiceRanker, input, output)
+
 #undef FUSEREC_STORE_WHOLE
 
 template <class Stream>
 void visit(Archive<Stream>& archive, Ratings& ratings) {
   archive(FUSEREC_NAMED(ratings.user, ratings.item, ratings.value, ratings.context));
   archive.unchecked(FUSEREC_NAMED(ratings.time));
+}
+
+template <class Stream>
+void visit(Archive<Stream>& archive, Events& events) {
+  archive(FUSEREC_NAMED(events.user, events.item, events.count));
+  archive.unchecked(FUSEREC_NAMED(events.time));
+}
+
+template <class Stream>
+void visit(Archive<Stream>& archive, Content& c) {
+  archive(FUSEREC_NAMED(c.words, c.neighbours, c.postings, c.unchosen, c.bin_weights));
+}
+
+template <class Stream>
+void visit(Archive<Stream>& archive, ChoiceModel& model) {
+  auto& [signals, ranker, content_ranker, derived_trend, scratch] = model;
+  archive(FUSEREC_NAMED(signals, ranker, content_ranker));
 }
 
 template <class Stream>
@@ -61,9 +85,9 @@ void visit(Archive<Stream>& archive, Side& side) {
 template <class Stream>
 void visit(Archive<Stream>& archive, Dataset& data) {
   auto& [ratings, centre, scale, users, items, context_levels, block_start, blocks_follow_context, lowest,
-         highest, discrete] = data;
+         highest, discrete, events, item_words, derived_mean_value, derived_typical_count] = data;
   archive(FUSEREC_NAMED(ratings, centre, scale, users, items, context_levels, block_start,
-                        blocks_follow_context, lowest, highest, discrete));
+                        blocks_follow_context, lowest, highest, discrete, events, item_words));
 }
 
 template <class Stream>
@@ -106,6 +130,9 @@ template <class Stream>
 void visit(Archive<Stream>& archive, ModelState& m) {
   archive(FUSEREC_NAMED(m.data, m.factors, m.fused, m.errors, m.time, m.innovation, m.std_scale, m.summary));
   archive.unchecked(FUSEREC_NAMED(m.lowest, m.highest));
+  std::shared_ptr<const ChoiceModel> choices = m.choices.share([] { return nullptr; });
+  archive(FUSEREC_NAMED(m.effort, m.seed, choices));
+  m.choices.share([&] { return choices; });
 }
 
 }  // namespace fuserec::io

@@ -44,6 +44,7 @@ void write_to(Stream& stream, Header header, const SavedModel& saved) {
 // Refuses what could not be loaded again, before anything is written.
 Header header_for(const SavedModel& saved) try {
   check_ids(saved);
+  saved.model.prepare_lists();
   io::check_state(saved.model.state());
   io::Counter counter;
   write_to(counter, {}, saved);
@@ -93,7 +94,9 @@ SavedModel read_body(const io::Source& source, const Header& header) try {
   io::check_dataset(*state.data);
   std::const_pointer_cast<Dataset>(state.data)->index();
   io::check_state(state);
-  state.errors.index();
+  if (state.data->size() > 0) state.errors.index();
+  if (const auto choices = state.choices.share([] { return nullptr; }))
+    std::const_pointer_cast<ChoiceModel>(choices)->index();
   if (state.fused) state.fused->index(*state.data);
   SavedModel saved{Model(body.model), Ids(std::move(body.users)), Ids(std::move(body.items)),
                    std::move(body.metadata)};

@@ -1,6 +1,8 @@
-// The one place that puts the stages together:  data -> [factors] -> [fused model] -> [links] -> [time].
+// The one place that puts the stages together:  data -> [factors] -> [fused model] -> [links] -> [time],
+// and beside them the choice model.
 #include "fuserec/fit.h"
 
+#include "choices/fit_choices.h"
 #include "fused/admm/size.h"
 #include "links/fit_links.h"
 #include "model/check_options.h"
@@ -51,6 +53,21 @@ class ModelFit {
   }
 
   std::shared_ptr<const ModelState> run() {
+    model_->effort = options_.effort;
+    model_->seed = options_.seed;
+    if (data_.size() > 0) {
+      add_rating_model();
+    } else {
+      model_->summary.has_fused_model = false;
+    }
+    // Ratings alone may be meant only for predictions, so their choice model waits for the first list.
+    if (!data_.events.user.empty() && !options_.draft) model_->choice_model(execution_);
+    model_->summary.phases = execution_.phases();
+    return model_;
+  }
+
+ private:
+  void add_rating_model() {
     add_factors();
     if (wants_fused_model(options_)) {
       add_fused_model();
@@ -62,10 +79,8 @@ class ModelFit {
     if (!data_.ratings.time.empty()) add_time();
     finish();
     workspace_.leave(std::move(reused_));
-    return model_;
   }
 
- private:
   void add_factors() {
     const FactorOptions wanted{options_.n_factors, options_.effort, options_.draft, options_.seed,
                                options_.max_iter};
@@ -137,7 +152,6 @@ class ModelFit {
       if (!factors->convergence.converged) summary.status = Status::max_iterations;
     }
     summary.has_fused_model = bool(model_->fused);
-    summary.phases = execution_.phases();
   }
 
   const Dataset& data_;
@@ -151,6 +165,11 @@ class ModelFit {
 
 }  // namespace
 
+const ChoiceModel& ModelState::choice_model(Execution& execution) const {
+  return *choices.share(
+      [&] { return std::make_shared<ChoiceModel>(fit_choices(*data, effort, seed, execution)); });
+}
+
 PreparedData::PreparedData(const Data& data)
     : dataset_(std::make_shared<const Dataset>(data)), workspace_(std::make_shared<Workspace>()) {}
 
@@ -163,7 +182,8 @@ Model fit(const PreparedData& prepared, const Options& options, const Model* war
   if (options.solver == Solver::admm) check_admm_size(data);
   if (warm) check_warm_start(data, *warm->data);
   Runtime runtime = options.runtime;
-  if (runtime.threads == 0 && data.size() < kFewRatings && options.solver == Solver::fast)
+  if (runtime.threads == 0 && data.size() + count(data.events.user) < kFewRatings &&
+      options.solver == Solver::fast)
     runtime.threads = 1;
   Execution execution(runtime);
   return Model(ModelFit(prepared, options, warm, execution).run());

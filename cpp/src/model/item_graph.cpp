@@ -49,6 +49,7 @@ Link with_evidence(const PrecisionMatrices& precision, const PrecisionMatrices::
 }  // namespace
 
 ItemGraph Model::item_graph(double fdr, const Runtime& runtime) const {
+  require_ratings(*state_->data, "the item graph");
   require(fdr >= 0 && fdr <= 1, "fdr must be from 0 to 1, not ", fdr);
   const ErrorModel& errors = state_->errors;
   if (!errors.tested && errors.precision.entries.empty()) return {};

@@ -30,6 +30,12 @@ std::vector<Index> rating_counts(const Side& side) {
   return counts;
 }
 
+std::vector<Index> occurrences(const std::vector<Index>& rows, Index size) {
+  std::vector<Index> counts(size);
+  for (const Index row : rows) ++counts[row];
+  return counts;
+}
+
 }  // namespace
 
 Index Model::n_users() const { return state_->data->users.size; }
@@ -37,6 +43,14 @@ Index Model::n_items() const { return state_->data->items.size; }
 const Summary& Model::summary() const { return state_->summary; }
 std::vector<Index> Model::user_rating_counts() const { return rating_counts(state_->data->users); }
 std::vector<Index> Model::item_rating_counts() const { return rating_counts(state_->data->items); }
+
+Events Model::events() const { return state_->data->events; }
+std::vector<Index> Model::user_event_counts() const {
+  return occurrences(state_->data->events.user, n_users());
+}
+std::vector<Index> Model::item_event_counts() const {
+  return occurrences(state_->data->events.item, n_items());
+}
 
 Ratings Model::ratings() const { return state_->data->ratings_as_given(); }
 
@@ -55,8 +69,12 @@ Predictions Model::leave_one_out() const {
 
 Inputs Model::inputs() const {
   const Dataset& data = *state_->data;
-  return {count(data.users.scaling.centre), count(data.items.scaling.centre), !data.ratings.time.empty(),
-          data.context_levels};
+  return {count(data.users.scaling.centre),
+          count(data.items.scaling.centre),
+          data.timed(),
+          data.context_levels,
+          data.size() > 0,
+          data.item_words.cols};
 }
 
 Matrix Model::user_coefficients() const {
@@ -73,6 +91,7 @@ Matrix Model::item_coefficients() const {
 }
 
 UserPrecision Model::user_precision(Index user) const {
+  require_ratings(*state_->data, "a precision matrix");
   require(user >= 0 && user < n_users(), "user index ", user, " is out of range");
   const Dataset& data = *state_->data;
   const Index first = data.users.ratings.start[user], end = data.users.ratings.start[user + 1];

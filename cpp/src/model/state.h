@@ -17,14 +17,14 @@
 namespace fuserec {
 
 class Catalog;
-class Exposure;
+struct ChoiceModel;
 struct LinkEvidence;
 struct RoughModel;
 
 struct ModelState {
   std::shared_ptr<const Dataset> data;
 
-  // The mean of a rating is the sum of these two stages. A model has at least one of them.
+  // The mean of a rating is the sum of these two stages. A model with ratings has at least one of them.
   std::shared_ptr<const FactorModel> factors;
   std::optional<FusedModel> fused;
 
@@ -42,8 +42,13 @@ struct ModelState {
   // These are derived when a call first needs them.
   Lazy<LinkEvidence> link_evidence;
   Lazy<RoughModel> rough_model;
-  Lazy<Exposure> exposure;
-  Lazy<Catalog> catalogs[2];  // Of all items as they are: to rank by rating, and by the blend.
+  Lazy<Catalog> catalog;  // Of all items as they are, to rank by rating.
+
+  // The choice model is fitted on first use, with these options, and is then saved with the rest.
+  Lazy<ChoiceModel> choices;
+  Effort effort = Effort::normal;
+  std::uint64_t seed = 0;
+  const ChoiceModel& choice_model(Execution& execution) const;
 
   const Side& owners(Index term) const { return owners_of(*data, term); }
 };

@@ -1,5 +1,6 @@
 #include "predict/extend.h"
 
+#include "data/events.h"
 #include "data/limits.h"
 #include "data/ratings.h"
 #include "data/repeats.h"
@@ -26,13 +27,20 @@ Extension extend(const Dataset& data, const Additions& additions) {
   extension.users = new_rows(data.users, additions.user_features, "user");
   extension.items = new_rows(data.items, additions.item_features, "item");
 
-  check_ratings(additions.history, data.users.size + additions.user_features.rows,
-                data.items.size + additions.item_features.rows);
+  const Index n_users = data.users.size + additions.user_features.rows;
+  const Index n_items = data.items.size + additions.item_features.rows;
+  check_events(additions.events, n_users, n_items);
+  extension.events = in_canonical_order(additions.events);
+  check_words(additions.item_words, additions.item_features.rows, data.item_words.cols);
+  extension.item_words = additions.item_words;
+
+  check_ratings(additions.history, n_users, n_items);
+  if (!additions.history.user.empty()) require_ratings(data, "a history of ratings, unlike one of events,");
   check_context_columns(data, additions.history);
   Ratings& history = extension.history = take_rows(additions.history, rows_that_count(additions.history));
   const Index n = count(history.value), n_columns = count(data.context_levels);
   if (history.context.cols == 0) history.context = Grid<Index>(n, n_columns, -1);
-  history.time.resize(data.ratings.time.empty() ? 0 : n, kNaN);
+  history.time.resize(data.timed() ? n : 0, kNaN);
   for (Index row = 0; row < n; ++row) {
     history.value[row] = (history.value[row] - data.centre) / data.scale;
     for (Index c = 0; c < n_columns; ++c) {

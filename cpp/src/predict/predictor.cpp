@@ -5,7 +5,9 @@
 namespace fuserec {
 
 Predictor::Predictor(const ModelState& model, const Additions& additions, Execution& execution)
-    : model_(model), data_(*model.data), extension_(extend(data_, additions)) {
+    : model_(model),
+      data_(*model.data),
+      extension_((require_ratings(data_, "predicting or explaining a rating"), extend(data_, additions))) {
   if (model.fused) fused_mean_.emplace(model, extension_, execution);
   if (model.factors) factors_.emplace(*model.factors, data_, extension_, execution);
   if (!extension_.history_users.empty()) fold_in_history(execution);

@@ -4,20 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "recommend/exposure.h"
+#include "recommend/request.h"
 #include "recommend/rough_link.h"
 #include "recommend/score_vectors.h"
 #include "recommend/tiles.h"
 
 namespace fuserec {
-
-// The index under which a Predictor knows a user or an item of a request.
-inline Index user_row(const Predictor& predictor, Index user) {
-  return user < 0 ? predictor.n_users() : user;
-}
-inline Index item_row(const Predictor& predictor, Index item) {
-  return item < 0 ? predictor.n_items() : item;
-}
 
 // What rough scores need of a model, whatever the items.
 struct RoughModel {
@@ -27,12 +19,10 @@ struct RoughModel {
   RoughLink link;
 };
 
-// With an exposure, the items come by falling length of their vectors in it. Those that few have chosen then
-// come last, and most lists can do without scoring them.
 class Catalog {
  public:
-  // Without `chosen`, all items. Negative ones are unknown.
-  Catalog(const ModelState& model, const Predictor& predictor, const Exposure* exposure,
+  // `chosen` rises; without it, all items. Negative ones are unknown.
+  Catalog(const ModelState& model, const Predictor& predictor,
           const std::optional<std::vector<Index>>& chosen, const Index* context, Execution& execution);
 
   Index size() const { return count(items_); }
@@ -40,22 +30,18 @@ class Catalog {
   // The position, or -1.
   Index find(Index item) const {
     if (!has_all_) return find_chosen(item);
-    return item >= 0 ? position_[item] : -1;
+    return std::max(item, -1);
   }
 
   const RoughModel& rough;
-  Tiles latent, linear, chance;
-  std::vector<float> longest;    // Per tile: the length of its first vector in `chance`.
+  Tiles latent, linear;
   std::vector<float> link_gain;  // Per position: sd of the noise / omega_jj.
 
  private:
-  void arrange(const Predictor& predictor, const Exposure* exposure);
   Index find_chosen(Index item) const;
 
   bool has_all_;
-  std::vector<Index> rising_;    // The items,
-  std::vector<Index> position_;  // and where each is in the next.
-  std::vector<Index> items_;
+  std::vector<Index> items_;  // Rising.
 };
 
 }  // namespace fuserec

@@ -6,17 +6,11 @@
 
 namespace fuserec {
 
-inline constexpr float kRoughLogError = 1e-3f;
-
 // scores += terms
 FUSEREC_KERNEL(void, add_plain, (const float* terms, Index n, float* scores));
 
 // scores += link(latent)
 FUSEREC_KERNEL(void, add_link, (const RoughLink& link, const float* latent, Index n, float* scores));
-
-// scores += weight * log(max(chance, 0) + floor), with the logarithm within kRoughLogError. Returns the
-// largest. n is in whole lines.
-FUSEREC_KERNEL(float, add_log, (const float* chance, float floor, float weight, Index n, float* scores));
 
 // maxima[g] = the largest of scores[g], scores[g + n_groups], ..., for n_groups <= n.
 FUSEREC_KERNEL(void, group_maxima, (const float* scores, Index n, Index n_groups, float* maxima));

@@ -39,23 +39,6 @@ void group_maxima(const float* scores, Index n, Index n_groups, float* maxima) {
   }
 }
 
-// The bits of 2^e (1 + m), read as an integer, are 2^23 (127 + e + m), and a cubic takes m to log2(1 + m).
-float add_log(const float* chance, float floor, float weight, Index n, float* scores) {
-  constexpr float kUnit = 1.0f / (1 << 23), kLogTwo = 0.69314718f;
-  for (Index j = 0; j < n; ++j) {
-    const float value = larger(chance[j] + floor, floor);
-    std::int32_t bits;
-    std::memcpy(&bits, &value, sizeof bits);
-    const float m = kUnit * float(bits & 0x7fffff);
-    const float log2 = (kUnit * float(bits) - 127) + m * (1 - m) * (0.42287f - 0.15639f * m);
-    scores[j] += (weight * kLogTwo) * log2;
-  }
-  float maxima[kLine];
-  group_maxima(scores, n, kLine, maxima);
-  for (const float value : maxima) maxima[0] = larger(value, maxima[0]);
-  return maxima[0];
-}
-
 float nth_largest(const float* values, Index size, Index n) {
   constexpr float kNone = -std::numeric_limits<float>::infinity();
   float nth = kNone;

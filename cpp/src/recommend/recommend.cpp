@@ -1,32 +1,27 @@
 // Model::recommend.
-#include "recommend/ranker.h"
+#include "recommend/choice_lists.h"
+#include "recommend/rating_lists.h"
 #include "support/require.h"
 
 namespace fuserec {
 namespace {
 
 constexpr Index kUsersPerBlock = 32;
-constexpr Offset kMostRows = std::numeric_limits<Index>::max();
 
 // Where each user's rows begin, if all get as many as they might. The last entry is the total.
 std::vector<Offset> first_rows(const Request& request, const std::vector<Index>& users) {
   std::vector<Offset> first{0};
-  std::vector<Index> own;
   for (const Index user : users) {
-    require(user < request.predictor.n_users(), "user index ", user, " is out of range");
-    own.clear();
-    if (request.own_candidates) request.own_candidates->append(user, own);
-    const Index n_candidates = request.catalog ? request.catalog->size() : count(own);
-    first.push_back(first.back() + std::min(request.options.n, n_candidates));
+    require(user < request.n_users(), "user index ", user, " is out of range");
+    first.push_back(first.back() + std::min(request.options.n, request.n_candidates(user)));
   }
-  require(first.back() <= kMostRows, "the lists would have ", first.back(), " rows, and the limit is ",
-          kMostRows, ": ask for fewer users at a time, or lower n");
+  check_list_rows(first.back());
   return first;
 }
 
 template <class Visit>
 void for_columns(Recommendations& lists, Visit visit) {
-  for (auto* column : {&lists.user, &lists.item}) visit(*column);
+  for (auto* column : {&lists.user, &lists.item, &lists.because}) visit(*column);
   for (auto* column : {&lists.score, &lists.prediction, &lists.std}) visit(*column);
   visit(lists.rank);
 }
@@ -43,37 +38,62 @@ void drop_unused_rows(Recommendations& lists) {
   });
 }
 
+Recommendations empty_lists(const Request& request, Offset n_rows) {
+  Recommendations lists;
+  for_columns(lists, [&](auto& column) { column.resize(n_rows); });
+  if (!request.predictor) lists.prediction = lists.std = {};
+  if (!request.options.reasons) lists.because = {};
+  return lists;
+}
+
+void write_list(const Request& request, Index user, const std::vector<Pick>& picks, Offset row,
+                Recommendations& lists) {
+  for (Index k = 0; k < count(picks); ++k, ++row) {
+    lists.user[row] = user;
+    lists.rank[row] = k + 1;
+    lists.item[row] = picks[k].item;
+    lists.score[row] = picks[k].score;
+    if (request.options.reasons) lists.because[row] = picks[k].because;
+    if (!request.predictor) continue;
+    lists.prediction[row] = request.predictor->rating(picks[k].parts, true);
+    lists.std[row] = request.predictor->std(picks[k].parts);
+  }
+}
+
 }  // namespace
 
 Recommendations Model::recommend(const std::vector<Index>& users, const RecommendOptions& options,
                                  const Additions& additions) const {
   Execution execution(options.runtime);
-  const Predictor predictor(*state_, additions, execution);
-  const Request request(*state_, predictor, options, execution);
+  const Request request(*state_, options, additions, execution);
   const std::vector<Offset> first = first_rows(request, users);
-  const Dataset& data = *state_->data;
+  Recommendations lists = empty_lists(request, first.back());
 
-  Recommendations lists;
-  for_columns(lists, [&](auto& column) { column.resize(first.back()); });
-  PerThread<std::optional<Ranker>> rankers(execution);
-  execution.for_chunks(count(users), kUsersPerBlock, [&](Offset begin, Offset end, int thread) {
-    std::optional<Ranker>& ranker = rankers[thread];
-    if (!ranker) ranker.emplace(request, std::min(kUsersPerBlock, count(users)));
-    ranker->load(&users[begin], Index(end - begin));
-    for (Offset k = begin; k < end; ++k) {
-      Offset row = first[k];
-      for (const Pick& pick : ranker->list(Index(k - begin))) {
-        lists.user[row] = users[k];
-        lists.rank[row] = Index(row - first[k] + 1);
-        lists.item[row] = pick.item;
-        lists.score[row] = data.centre + data.scale * pick.score;
-        lists.prediction[row] = predictor.rating(pick.parts, true);
-        lists.std[row++] = predictor.std(pick.parts);
-      }
-    }
-  });
+  if (options.rank_by == RankBy::rating) {
+    const std::shared_ptr<const Catalog> catalog = catalog_for(request, execution);
+    PerThread<std::optional<RatingLists>> makers(execution);
+    execution.for_chunks(count(users), kUsersPerBlock, [&](Offset begin, Offset end, int thread) {
+      std::optional<RatingLists>& maker = makers[thread];
+      if (!maker) maker.emplace(request, catalog.get(), std::min(kUsersPerBlock, count(users)));
+      maker->load(&users[begin], Index(end - begin));
+      for (Offset k = begin; k < end; ++k)
+        write_list(request, users[k], maker->list(Index(k - begin)), first[k], lists);
+    });
+  } else {
+    const RequestedItems items(*state_, request.extension, options.occasion.time, execution);
+    PerThread<std::optional<ChoiceLists>> makers(execution);
+    execution.for_each(count(users), kUsersPerBlock / 4, [&](Index k, int thread) {
+      if (!makers[thread]) makers[thread].emplace(request, items);
+      write_list(request, users[k], makers[thread]->list(users[k]), first[k], lists);
+    });
+  }
   drop_unused_rows(lists);
   return lists;
+}
+
+void Model::prepare_lists(const Runtime& runtime) const {
+  Execution execution(runtime);
+  state_->choice_model(execution);
 }
 
 }  // namespace fuserec

@@ -1,30 +1,36 @@
 #include "recommend/request.h"
 
 #include "data/ratings.h"
+#include "predict/extend.h"
 #include "support/require.h"
 
 namespace fuserec {
 namespace {
 
-const Pairs& checked(const Pairs& pairs, const Predictor& predictor) {
-  check_pairs(pairs, std::numeric_limits<Index>::min(), predictor.n_users(), predictor.n_items());
+const Pairs& checked(const Pairs& pairs, const Request& request) {
+  check_pairs(pairs, std::numeric_limits<Index>::min(), request.n_users(), request.n_items());
   return pairs;
 }
 
-void find_seen(const Dataset& data, const Extension& extension, Index user, std::vector<Index>& seen) {
-  seen.clear();
-  if (user < data.users.size) {
-    const auto first = data.ratings.item.begin() + data.users.ratings.start[user];
-    seen.assign(first, first + data.users.ratings.size(user));
+std::vector<Index> rising(std::vector<Index> items, Index n_items, const char* name) {
+  if (!std::is_sorted(items.begin(), items.end())) std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+  const Index last = items.empty() ? -1 : items.back();
+  require(last < n_items, name, " index ", last, " is out of range");
+  return items;
+}
+
+const RecommendOptions& checked(const RecommendOptions& options, const Dataset& data) {
+  require(options.n >= 0, "n must be at least 0, not ", options.n);
+  require(!options.candidates || !options.candidate_pairs, "give candidates or candidate_pairs, not both");
+  require(options.diversity >= 0 && options.diversity <= 1, "diversity must be from 0 to 1, not ",
+          options.diversity);
+  if (options.rank_by == RankBy::rating) {
+    require_ratings(data, "ranking by rating");
+    require(!options.reasons, "reasons are those of the default ranking: explain gives those of a rating");
+    require(options.diversity == 0, "diversity needs the default ranking: ranking by rating is exact");
   }
-  const Index k = extension.find_history(user);
-  if (k < 0 && data.n_blocks() == count(data.users.rated)) return;
-  if (k >= 0) {
-    const auto items = extension.history.item.begin();
-    seen.insert(seen.end(), items + extension.history_start[k], items + extension.history_start[k + 1]);
-  }
-  std::sort(seen.begin(), seen.end());
-  seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
+  return options;
 }
 
 }  // namespace
@@ -55,44 +61,55 @@ std::vector<Index> known_levels(const ModelState& model, const Occasion& occasio
   return levels;
 }
 
-Request::Request(const ModelState& state, const Predictor& with, const RecommendOptions& given,
+void check_list_rows(Offset n_rows) {
+  constexpr Offset kMostRows = std::numeric_limits<Index>::max();
+  require(n_rows <= kMostRows, "the lists would have ", n_rows, " rows, and the limit is ", kMostRows,
+          ": ask for fewer at a time, or lower n");
+}
+
+Request::Request(const ModelState& state, const RecommendOptions& given, const Additions& additions,
                  Execution& execution)
     : model(state),
-      predictor(with),
-      options(given),
+      options(checked(given, *state.data)),
+      predictor(state.data->size() > 0 ? std::make_unique<Predictor>(state, additions, execution) : nullptr),
+      own_extension_(predictor ? Extension() : extend(*state.data, additions)),
+      extension(predictor ? predictor->extension() : own_extension_),
       levels(known_levels(state, given.occasion)),
-      excluded(checked(given.exclude, with)) {
-  require(options.n >= 0, "n must be at least 0, not ", options.n);
-  require(!options.candidates || !options.candidate_pairs, "give candidates or candidate_pairs, not both");
-  if (options.rank_by == RankBy::blend) exposure = &model.exposure.get(*model.data, execution);
-  if (options.candidate_pairs) {
-    own_candidates.emplace(checked(*options.candidate_pairs, predictor));
-  } else if (options.candidates || context() || changes_items()) {
-    catalog = &own_catalog_.emplace(model, predictor, exposure, options.candidates, context(), execution);
-  } else {
-    catalog = &model.catalogs[exposure != nullptr].get(model, predictor, exposure, std::nullopt, nullptr,
-                                                       execution);
-  }
+      excluded_items(rising(given.exclude_items, n_items(), "excluded item")),
+      excluded_(checked(given.exclude, *this)) {
+  if (options.candidates) candidates = rising(*options.candidates, n_items(), "candidate");
+  if (options.candidate_pairs) own_candidates_.emplace(checked(*options.candidate_pairs, *this));
 }
 
 void Request::describe(Index user, QueryUser& query_user) const {
-  const Index row = user_row(predictor, user);
   query_user.user = user;
-  predictor.view(row, !std::isnan(options.occasion.time), query_user.view);
-  find_seen(*model.data, predictor.extension(), row, query_user.seen);
+  if (predictor)
+    predictor->view(user_row(*predictor, user), !std::isnan(options.occasion.time), query_user.view);
+  const NewRows added{extension.history, extension.events};
+  query_user.seen.clear();
+  for (const Choice& choice : read_history(*model.data, &added, user, query_user.history))
+    query_user.seen.push_back(choice.item);
+  query_user.seen = rising(std::move(query_user.seen), n_items(), "seen item");
   query_user.excluded.clear();
-  excluded.append(user, query_user.excluded);
-  if (!exposure) return;
-  if (query_user.chance.rows() == 0) query_user.chance = Panel(1, exposure->width());
-  query_user.floor = exposure->user_vector(query_user.seen, query_user.chance.row(0));
+  excluded_.append(user, query_user.excluded);
+  query_user.own_candidates.clear();
+  if (own_candidates_) own_candidates_->append(user, query_user.own_candidates);
 }
 
-// History moves only the items that had no ratings.
-bool Request::changes_items() const {
-  const Side& items = model.data->items;
-  const std::vector<Index>& rated = predictor.extension().history.item;
-  return predictor.n_items() > items.size ||
-         std::any_of(rated.begin(), rated.end(), [&](Index item) { return items.ratings.size(item) == 0; });
+Index Request::n_candidates(Index user) const {
+  if (!own_candidates_) return candidates ? count(*candidates) : n_items();
+  std::vector<Index> own;
+  own_candidates_->append(user, own);
+  return count(own);
+}
+
+bool Request::bars(const QueryUser& query_user, Index item) const {
+  return holds(excluded_items, item) || holds(query_user.excluded, item) ||
+         (options.exclude_seen && holds(query_user.seen, item));
+}
+
+Parts Request::predict(const QueryUser& query_user, Index item) const {
+  return predictor->predict(query_user.view, {item_row(*predictor, item), context(), options.occasion.time});
 }
 
 }  // namespace fuserec

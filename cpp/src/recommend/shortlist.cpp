@@ -1,5 +1,5 @@
 // The n-th largest maximum of any groups of scores is at most the n-th largest score. So one vectorised pass
-// gives a bar that few scores pass, and names the few groups that hold them.
+// gives a threshold that few scores pass, and names the few groups that hold them.
 #include "recommend/shortlist.h"
 
 #include <algorithm>
@@ -17,7 +17,7 @@ constexpr float kLowest = std::numeric_limits<float>::lowest();
 }  // namespace
 
 // The least rough score that may beat the n-th largest of these.
-float Shortlist::bar_among(const std::vector<float>& values, Index n, float error) {
+float Shortlist::threshold_among(const std::vector<float>& values, Index n, float error) {
   if (n == 0) return -kLeftOut;
   if (count(values) < n) return kLowest;
   sorted_ = values;
@@ -32,16 +32,16 @@ float Shortlist::bar_among(const std::vector<float>& values, Index n, float erro
   return std::max(nth - 2 * error, kLowest);
 }
 
-float Shortlist::bar(const float* scores, Index size, Index n, float error) {
+float Shortlist::threshold(const float* scores, Index size, Index n, float error) {
   const Offset wanted = std::max(Offset(4) * n, Offset(std::sqrt(size)));
   maxima_.resize(std::min(size, whole_lines(Index(std::min<Offset>(wanted, size)))));
   if (size > 0) group_maxima(scores, size, count(maxima_), maxima_.data());
-  return bar_among(maxima_, n, error);
+  return threshold_among(maxima_, n, error);
 }
 
 // The loops write every position and keep some, as a branch would be guessed wrong.
 const std::vector<Index>& Shortlist::select(const float* scores, Index size, Index n, float error) {
-  float least = bar(scores, size, n, error);
+  float least = threshold(scores, size, n, error);
   const Index n_groups = count(maxima_);
   groups_.resize(n_groups + 1);
   Index n_passed = 0, kept = 0;
@@ -58,7 +58,7 @@ const std::vector<Index>& Shortlist::select(const float* scores, Index size, Ind
   }
   values_.resize(kept);
   for (Index k = 0; k < kept; ++k) values_[k] = scores[positions_[k]];
-  least = bar_among(values_, n, error);
+  least = threshold_among(values_, n, error);
   kept = 0;
   for (Index k = 0; k < count(values_); ++k) {
     positions_[kept] = positions_[k];

@@ -19,9 +19,15 @@ class Lazy {
 
   template <class... Arguments>
   const T& get(Arguments&&... arguments) const {
+    return *share([&] { return std::make_shared<const T>(std::forward<Arguments>(arguments)...); });
+  }
+
+  // make() returns a shared pointer, and is called only if there is no value yet.
+  template <class Make>
+  std::shared_ptr<const T> share(Make make) const {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (!value_) value_ = std::make_shared<const T>(std::forward<Arguments>(arguments)...);
-    return *value_;
+    if (!value_) value_ = make();
+    return value_;
   }
 
  private:

@@ -21,6 +21,7 @@ COMMANDS = (
     "fit",
     "predict",
     "recommend",
+    "similar",
     "explain",
     "groups",
     "effects",
@@ -47,7 +48,7 @@ Data goes to standard output, progress and messages to standard error.
 def build_parser() -> argparse.ArgumentParser:
     parser = Parser(
         prog="fuserec",
-        description="A recommender for explicit ratings that says how sure it is, and why.",
+        description="A recommender for ratings and clicks that says how sure it is, and why.",
         epilog=EXAMPLES,
     )
     parser.add_argument("--version", action="version", version=f"fuserec {__version__}")

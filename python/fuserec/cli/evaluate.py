@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from fuserec.cli import training
+from fuserec.cli.inputs import text_options
 from fuserec.cli.messages import counted, say
 from fuserec.cli.options import add_model_options
 from fuserec.cli.outputs import check_output
@@ -14,10 +15,12 @@ Measure accuracy on held-out ratings, beside simple baselines.
 
 Holds out a share of each user's ratings, and fits on the rest. With --time-col it also
 trains on the past and tests on the latest ratings, with new and known ids apart.
+With --events alone it holds out events, and measures only the lists.
 """
 EXAMPLES = """
 fuserec evaluate ratings.csv --users users.csv --items movies.csv
 fuserec evaluate ratings.csv --time-col timestamp
+fuserec evaluate --events purchases.csv --time-col date
 fuserec evaluate train.csv --test test.csv --format json
 fuserec evaluate ml-100k.zip --n-factors 0 --penalty tlp
 """
@@ -48,20 +51,25 @@ def run(args: argparse.Namespace) -> None:
 
     from fuserec.cli.scores import write_scores
     from fuserec.evaluation import evaluate
+    from fuserec.files import read_table
     from fuserec.tables import Columns, prepare_ratings
 
     estimator = training.build_estimator(args)
     ratings, features = training.read_data(args)
     columns = Columns.of(estimator.get_params(deep=False))
-    test = None if args.test is None else training.read_rated(args.test, args)
-    table = prepare_ratings(ratings, None, columns, merge=False)
-    training.say_what_was_left_out(table.n_skipped, 0, columns.time is not None)
-    del table
+    if ratings is None:
+        test = None if args.test is None else read_table(args.test, columns, **text_options(args))
+    else:
+        test = None if args.test is None else training.read_rated(args.test, args)
+        n_skipped = prepare_ratings(ratings, None, columns, merge=False).n_skipped
+        training.say_what_was_left_out(n_skipped, 0, columns.time is not None)
 
     def on_fitted(split: str, model: Any) -> None:
         if split != "forward":
             training.say_features(model, features)
-        say(f"Fitted on {counted(model.summary_.n_ratings, 'rating')} for the {split} split.")
+        n_events = int(model.fitted_.model.user_event_counts().sum())
+        rows = counted(n_events, "event") if ratings is None else counted(model.summary_.n_ratings, "rating")
+        say(f"Fitted on {rows} for the {split} split.")
 
     scores = evaluate(
         estimator,

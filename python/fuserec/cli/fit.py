@@ -10,13 +10,14 @@ from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command
 
 ABOUT = """\
-Fit a model on all ratings, and save it.
+Fit a model on ratings, events or both, and save it.
 
-The model tunes itself on a hold-out. Its file holds the ratings, so keep it as private as they are.
+The model tunes itself on a hold-out. Its file holds their rows, so keep it as private as they are.
 """
 EXAMPLES = """
 fuserec fit ratings.csv -o model.fuserec
 fuserec fit ratings.csv --users users.csv --items movies.csv --time-col timestamp -o model.fuserec
+fuserec fit --events purchases.csv --items products.csv --time-col date -o shop.fuserec
 fuserec fit export.xlsx --user-col Guest --item-col Hotel --rating-col Stars -o hotels.fuserec
 fuserec fit ratings.csv --n-factors 0 --penalty tlp --user-fusion 0.01,0.1,1 -o thesis.fuserec
 """
@@ -47,6 +48,9 @@ def run(args: argparse.Namespace) -> None:
     training.say_what_was_left_out(summary.n_skipped, summary.n_merged, columns.time is not None)
     training.say_features(model, features)
     model.save(args.output)
-    users = counted(int((core.user_rating_counts() > 0).sum()), "user")
-    items = counted(int((core.item_rating_counts() > 0).sum()), "item")
-    say(f"Saved {args.output}: {counted(summary.n_ratings, 'rating')} of {items} by {users}.")
+    rated, with_events = core.user_rating_counts(), core.user_event_counts()
+    users = counted(int((rated + with_events > 0).sum()), "user")
+    items = counted(int((core.item_rating_counts() + core.item_event_counts() > 0).sum()), "item")
+    kinds = {"rating": int(rated.sum()), "event": int(with_events.sum())}
+    rows = " and ".join(counted(n, kind) for kind, n in kinds.items() if n)
+    say(f"Saved {args.output}: {rows} of {items} by {users}.")

@@ -68,6 +68,7 @@ GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
             {"type": comma_list, "action": "extend", "metavar": "NAME[,NAME...]"},
             "columns that describe the occasion of a rating",
         ),
+        "count_col": (_NAME, "the column of the events that says how often, or for how long"),
         "label_col": (_NAME, "the column of the items' file to show beside ids"),
     },
     "ratings": {

@@ -13,11 +13,13 @@ ABOUT = """\
 List the best items for some users, or for all.
 
 Writes user, rank, item, score, prediction and std, and the item's title if the model has one.
+A model without ratings gives no prediction or std.
 """
 EXAMPLES = """
 fuserec recommend model.fuserec --user 196 --user 242
 fuserec recommend model.fuserec -n 20 -o lists.csv
 fuserec recommend model.fuserec --user newcomer --history first_ratings.csv
+fuserec recommend model.fuserec --user guest --events this_visit.csv --reasons --diversity 0.3
 fuserec recommend model.fuserec --user 196 --context companion=family --candidates in_stock.csv
 """
 
@@ -33,7 +35,20 @@ def register(subparsers: Any) -> None:
         default="blend",
         help="blend also weighs how likely the user is to pick the item (default: %(default)s)",
     )
-    parser.add_argument("--include-seen", action="store_true", help="also list items that the user has rated")
+    parser.add_argument("--include-seen", action="store_true", help="also list items that the user has seen")
+    parser.add_argument(
+        "--reasons", action="store_true", help="add the user's own item that does most for each"
+    )
+    parser.add_argument(
+        "--diversity",
+        type=float,
+        default=0,
+        metavar="X",
+        help="from 0 to 1: hold back items like those above them (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--events", metavar="FILE", help="views, clicks or purchases that the fit did not see"
+    )
     parser.add_argument(
         "--exclude", metavar="FILE", help="never list these items, or these pairs of user and item"
     )
@@ -46,7 +61,16 @@ def register(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, args.model, args.history, args.users, args.items, args.exclude, args.candidates)
+    check_output(
+        args.output,
+        args.model,
+        args.history,
+        args.events,
+        args.users,
+        args.items,
+        args.exclude,
+        args.candidates,
+    )
 
     from fuserec.files import read_table, write_table
     from fuserec.tables.features import find_id_column
@@ -54,6 +78,8 @@ def run(args: argparse.Namespace) -> None:
     model = serving.load_model(args)
     columns = model.fitted_.codebook.columns
     newcomers = serving.read_newcomers(args, model)
+    if args.events is not None:
+        newcomers["events"] = read_table(args.events, columns, **text_options(args))
     candidates = None if args.candidates is None else read_by_id(args.candidates, "item", columns, args)
     if candidates is not None and "column2" in candidates:
         raise ValueError(f"{args.candidates}: add a header that says which column holds the items")
@@ -64,6 +90,8 @@ def run(args: argparse.Namespace) -> None:
         exclude_seen=not args.include_seen,
         exclude=None if args.exclude is None else read_table(args.exclude, columns, **text_options(args)),
         candidates=candidates,
+        reasons=args.reasons,
+        diversity=args.diversity,
         **newcomers,
         **serving.occasion(args, model),
     )

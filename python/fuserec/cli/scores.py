@@ -13,7 +13,7 @@ from fuserec.evaluation.formatting import readable_scores
 from fuserec.files import atomic_write, write_table
 from fuserec.fitting.settings import thread_count
 
-_SPLITS = {"random": "Random hold-out", "test": "Test file", "forward": "Forward split (the latest ratings)"}
+_SPLITS = {"random": "Random hold-out", "test": "Test file", "forward": "Forward split (the latest {unit}s)"}
 _SUBSETS = {
     "all": "",
     "known ids": ", known users and items",
@@ -56,15 +56,18 @@ def describe_machine(info: dict[str, Any]) -> str:
 
 
 def scores_as_text(scores: pd.DataFrame) -> str:
-    blocks = []
+    blocks, liked = [], scores.attrs["liked"]
+    unit = "pair" if liked is None else "rating"
     for (split, rows), block in scores.groupby(["split", "rows"], sort=False):
-        title = f"{_SPLITS[str(split)]}{_SUBSETS[str(rows)]}: {counted(block['n'].iloc[0], 'rating')}"
-        blocks.append(f"{title}\n{aligned(readable_scores(block), n_left=1)}\n")
+        heading = _SPLITS[str(split)].format(unit=unit) + _SUBSETS[str(rows)]
+        title, cells = f"{heading}: {counted(block['n'].iloc[0], unit)}", readable_scores(block)
+        blocks.append(f"{title}\n{aligned(cells, n_left=1)}\n")
+    if liked is None:
+        return "\n".join([*blocks, "Recall@10 is the share of a user's held-out items in their top ten."])
     blocks.append(
         "Lower RMSE and MAE are better. Coverage is the share of ratings inside their 90% interval."
     )
     if scores["recall_at_10"].notna().any():
-        liked = scores.attrs["liked"]
         blocks.append(
             f"Recall@10 is the share of a user's held-out items rated {liked:g} or more in their top ten."
         )

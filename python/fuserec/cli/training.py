@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,11 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "ratings",
         metavar="RATINGS",
+        nargs="?",
         help="user, item and rating, or a survey: CSV, JSON, Parquet or xlsx, also packed or as a folder",
+    )
+    parser.add_argument(
+        "--events", metavar="FILE", help="views, clicks or purchases: user and item, with or without RATINGS"
     )
     parser.add_argument(
         "--users", metavar="FILE", action="append", help="users' features: the id, then any columns"
@@ -39,6 +44,7 @@ def input_paths(args: argparse.Namespace) -> list[str | list[str] | None]:
     known_precision = getattr(args, "precision", None)
     return [
         args.ratings,
+        args.events,
         args.users,
         args.items,
         str(known_precision) if isinstance(known_precision, Path) else None,
@@ -71,26 +77,49 @@ def read_rated(path: str, args: argparse.Namespace) -> pd.DataFrame:
     return read_ratings(path, columns, **text_options(args))
 
 
-def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The ratings, and the features as keywords for `fit`. A MovieLens release brings its own features."""
-    from fuserec.files.movielens import is_release, read_release
+def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame | None, dict[str, Any]]:
+    """The ratings, and the events and features as keywords for `fit`."""
+    from fuserec.files import read_table
     from fuserec.tables import Columns
-    from fuserec.tables.columns import USUAL_NAMES, find_column
-    from fuserec.tables.layouts import resolve_columns
+    from fuserec.tables.columns import USUAL_NAMES, find_column, find_role
 
-    columns, path = Columns.of(given_options(args)), Path(args.ratings).expanduser()
-    ratings, users, items = (
-        read_release(path) if is_release(path) else (read_rated(args.ratings, args), None, None)
-    )
-    columns = resolve_columns(ratings, columns.by_name())
+    if args.ratings is None and args.events is None:
+        raise ValueError("name a file of RATINGS, or one of --events, or both")
+    columns = Columns.of(given_options(args))
+    events = None if args.events is None else read_table(args.events, columns, **text_options(args))
+    ratings = users = items = None
+    if args.ratings is not None:
+        ratings, users, items = _read_ratings(args)
+    first, columns = events if ratings is None else ratings, columns.by_name()
+    assert first is not None
+    ids = {side: find_role(first.columns, side, getattr(columns, side)) for side in ("user", "item")}
+    columns = replace(columns, **ids)
     users = users if args.users is None else read_side(args, "user", columns)
     items = items if args.items is None else read_side(args, "item", columns)
-    say(f"Read {counted(len(ratings), 'row')} from {args.ratings}.")
+    for table, path in ((ratings, args.ratings), (events, args.events)):
+        if table is not None:
+            say(f"Read {counted(len(table), 'row')} from {path}.")
     if columns.time is None:
-        unused = [name for name in ratings.columns if name not in columns.context]
+        unused = [name for name in first.columns if name not in columns.context]
         for name in [name for name in unused if find_column([name], *USUAL_NAMES["time"])][:1]:
             say(f"The column {name!r} is not used. To model time, name it with --time-col.")
-    return ratings, {"user_features": users, "item_features": items}
+    return ratings, {"events": events, "user_features": users, "item_features": items}
+
+
+def _read_ratings(args: argparse.Namespace) -> tuple[pd.DataFrame, Any, Any]:
+    """A MovieLens release brings the features of its users and items."""
+    from fuserec.files.movielens import is_release, read_release
+    from fuserec.fitting.inputs import naming_events
+    from fuserec.tables import Columns
+    from fuserec.tables.layouts import resolve_columns
+
+    columns, path = Columns.of(given_options(args)).by_name(), Path(args.ratings).expanduser()
+    with naming_events("--events"):
+        ratings, users, items = (
+            read_release(path) if is_release(path) else (read_rated(args.ratings, args), None, None)
+        )
+        resolve_columns(ratings, columns if args.events is None else replace(columns, time=None))
+    return ratings, users, items
 
 
 def say_what_was_left_out(n_skipped: int, n_merged: int, has_time: bool) -> None:
@@ -114,6 +143,10 @@ def say_features(model: FusedRecommender, features: dict[str, Any]) -> None:
         table = features[f"{side.name}_features"]
         if table is None:
             continue
+        if side is codebook.items and codebook.words is not None and not core.inputs.has_ratings:
+            say(f"Item features: {counted(len(codebook.words.words), 'word')} and tags.")
+        elif not core.inputs.has_ratings:
+            say("User features are not used: they only inform ratings.")
         if side.encoder.sources:
             say(f"{side.name.title()} features: {list_names(dict.fromkeys(side.encoder.sources))}.")
         if side.encoder.dropped:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from sklearn.base import clone
 from fuserec import metrics
 from fuserec.baselines import BiasBaseline, MeanBaseline
 from fuserec.estimator import FusedRecommender
+from fuserec.evaluation.events import event_frame, events_beside, held_out_pairs
 from fuserec.fitting.settings import read_settings
 from fuserec.model_selection import split_by_time, split_per_user
 from fuserec.model_selection.splits import rated_rows
@@ -31,8 +33,9 @@ Scores = dict[str, Any]
 
 def evaluate(
     estimator: FusedRecommender,
-    ratings: Any,
+    ratings: Any = None,
     *,
+    events: Any = None,
     user_features: Any = None,
     item_features: Any = None,
     test: Any = None,
@@ -48,7 +51,12 @@ def evaluate(
     coverage: the share of ratings inside their 90% interval.
     recall_at_10: of the test items rated `liked` or more, by default `liked_threshold` of the ratings.
     on_fitted: is called with each split's name and its fitted model.
+    events: beside ratings they are only fitted on, less those that would give held-out ratings away. Alone
+        they are split in the ratings' place, and only recall is measured.
     """
+    features = {"user_features": user_features, "item_features": item_features}
+    if ratings is None:
+        return _evaluate_events(estimator, events, features, test, test_size, on_fitted)
     seed = read_settings(estimator.get_params(deep=False)).options.seed
     frame, columns = rated_rows(ratings, Columns.of(estimator.get_params(deep=False)))
     values = to_numbers(frame[columns.rating], "the rating column")
@@ -60,17 +68,16 @@ def evaluate(
     else:
         splits = {"test": (frame, test)}
     if columns.time is not None:
-        try:
+        with _perhaps_no_forward_split():
             splits["forward"] = split_by_time(frame, test_size, columns=columns)
-        except ValueError as error:
-            warnings.warn(f"there is no forward split: {error}", stacklevel=2)
 
     rows = []
     for name, (train, held) in splits.items():
         pairs, truth = rated_pairs(held, columns)
         if len(truth) == 0:
             raise ValueError("the test table has no ratings")
-        model = clone(estimator).fit(train, user_features=user_features, item_features=item_features)
+        known_events = events_beside(events, pairs, columns, estimator.count_col, name == "forward")
+        model = clone(estimator).fit(train, events=known_events, **features)
         if on_fitted is not None:
             on_fitted(name, model)
         scores = _score_split(model, train, pairs, truth, liked, by_novelty=name != "random")
@@ -78,6 +85,54 @@ def evaluate(
     table = pd.DataFrame(rows, columns=COLUMNS)
     table.attrs["liked"] = liked
     return table
+
+
+def _evaluate_events(
+    estimator: FusedRecommender,
+    events: Any,
+    features: dict[str, Any],
+    test: Any,
+    test_size: float,
+    on_fitted: Callable[[str, FusedRecommender], None] | None,
+) -> pd.DataFrame:
+    if events is None:
+        raise ValueError("evaluate needs ratings, events or both")
+    params, count_col = estimator.get_params(deep=False), estimator.count_col
+    seed = read_settings(params).options.seed
+    frame, table = event_frame(events, Columns.of(params), count_col)
+    splits = (
+        {"random": held_out_pairs(table, test_size, seed, forward=False)} if test is None else {"test": test}
+    )
+    if table.time is not None:
+        with _perhaps_no_forward_split():
+            splits["forward"] = held_out_pairs(table, test_size, seed, forward=True)
+    rows = []
+    for name, held in splits.items():
+        train = (
+            frame
+            if name == "test"
+            else events_beside(frame, held, table.columns, count_col, name == "forward")
+        )
+        model = clone(estimator).fit(events=train, **features)
+        if on_fitted is not None:
+            on_fitted(name, model)
+        for method, recall in _recall(model, train, held, replace(table.columns, time=None)).items():
+            rows.append(
+                {"split": name, "rows": "all", "method": method, "n": len(held), "recall_at_10": recall}
+            )
+    if not rows:
+        raise ValueError("no held-out event is of an item that is new to its user")
+    scores = pd.DataFrame(rows, columns=COLUMNS)
+    scores.attrs["liked"] = None
+    return scores
+
+
+@contextmanager
+def _perhaps_no_forward_split() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        warnings.warn(f"there is no forward split: {error}", stacklevel=4)
 
 
 def liked_threshold(ratings: Vector) -> float:

@@ -13,10 +13,11 @@ from tqdm import tqdm
 
 from fuserec import _core
 from fuserec.codebook import Codebook, CodedRatings
+from fuserec.fitting.inputs import read_rows
 from fuserec.fitting.search import Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
 from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened
-from fuserec.tables import Columns, prepare_new_ratings, prepare_ratings
+from fuserec.tables import prepare_new_ratings
 
 HELD_OUT_SHARE = 0.15
 MOST_HELD_OUT = 50_000
@@ -33,22 +34,38 @@ class Fitted:
     n_merged: int
     held_out: HeldOut | None = None
 
+    def require_ratings(self, what: str) -> None:
+        if not self.model.inputs.has_ratings:
+            raise ValueError(f"{what} needs ratings, but this model was fitted on events alone")
+
 
 def fit_tables(
-    params: Mapping[str, Any], ratings: Any, y: Any, user_features: Any, item_features: Any, validation: Any
+    params: Mapping[str, Any],
+    ratings: Any,
+    y: Any,
+    user_features: Any,
+    item_features: Any,
+    validation: Any,
+    events: Any = None,
 ) -> Fitted:
     settings = read_settings(params)
-    table = prepare_ratings(ratings, y, Columns.of(params), merge=False)
-    codebook, user_matrix, item_matrix = Codebook.fit(table, user_features, item_features)
-    context = codebook.context.transform(table.context, len(table.rating))
-    coded = CodedRatings(table.user, table.item, table.rating, table.time, context)
+    table, event_table = read_rows(params, ratings, y, events, validation)
+    codebook, user_matrix, item_matrix, item_table = Codebook.fit_with_events(
+        table, event_table, user_features, item_features
+    )
+    codebook, item_words = replace(codebook, count_col=params["count_col"]).with_words(item_table)
     if settings.options.precision == _core.Precision.known:
         settings.options.known_precision = known_precision_matrix(params["precision"], codebook.items)
 
-    def prepare(part: CodedRatings) -> _core.Data:
-        return _core.Data(part.rows(), user_matrix, item_matrix, bool(params["standardize"]))
+    def prepare(rows: _core.Rows, *for_lists: Any) -> _core.Data:
+        return _core.Data(rows, user_matrix, item_matrix, bool(params["standardize"]), *for_lists)
 
-    data = prepare(coded)
+    given = _core.Rows([], [])
+    if table is not None:
+        context = codebook.context.transform(table.context, len(table))
+        given = _core.Rows(table.user, table.item, table.rating, table.time, context)
+    data = prepare(given, codebook.code_events(event_table), item_words)
+    del given
     with tqdm(desc="fitting", unit=" fits", disable=not params["verbose"]) as bar:
 
         def on_progress(stage: str, iteration: int) -> None:
@@ -60,14 +77,18 @@ def fit_tables(
         trials = None
         if validation is not None:
             trials = Trials(data, code_validation(validation, codebook), settings, 1, on_progress)
-        elif settings.searches:
+        elif table is not None and settings.searches:
             rows = CodedRatings.of(data)  # in an order that does not depend on the table's
             if (held := _hold_out(rows, settings)).sum() >= FEWEST_HELD_OUT:
                 share = 1 - float(held.mean())
-                trials = Trials(prepare(rows.where(~held)), rows.where(held), settings, share, on_progress)
+                trials = Trials(
+                    prepare(rows.where(~held).rows()), rows.where(held), settings, share, on_progress
+                )
         model, search, held_out = _fit_all(data, settings, trials, validation is None, on_progress)
         bar.update()
     _warn_if_unfinished(model.summary)
+    if table is None:
+        return Fitted(model, codebook, search, 0, 0)
     n_merged = len(table) - int(model.item_rating_counts().sum())
     return Fitted(model, codebook, search, table.n_skipped, n_merged, held_out)
 

@@ -22,6 +22,7 @@ class View:
     def __post_init__(self) -> None:
         if self.side not in ("user", "item"):
             raise ValueError(f"side must be 'user' or 'item', not {self.side!r}")
+        self.fitted.require_ratings("describing tastes and groups")
 
     @property
     def partners(self) -> "View":

@@ -28,7 +28,9 @@ def recommend_in_batches(
         raise ValueError(f"batch_size must be a whole number, at least 1, not {batch_size!r}")
     options = {name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()}
     nobody = model.recommend([], n, **options)  # refuses bad arguments before anything is sent
-    asked = users_served(model.fitted_, users, options.get("history"), options.get("user_features"))
+    asked = users_served(
+        model.fitted_, users, *(options.get(name) for name in ("history", "user_features", "events"))
+    )
     batches = (asked[start : start + batch_size] for start in range(0, len(asked), batch_size))
     lists = [part for part in run_in_parallel(_lists, batches, (model, n, options), n_jobs) if len(part)]
     return pd.concat(lists, ignore_index=True) if lists else nobody

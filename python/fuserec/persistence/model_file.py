@@ -18,6 +18,7 @@ from fuserec.fitting.settings import WEIGHTS
 from fuserec.fitting.trials import HeldOut
 from fuserec.persistence.plain_json import from_plain, to_plain
 from fuserec.tables import Columns, ContextEncoder, FeatureEncoder, IdIndex
+from fuserec.tables.words import WordEncoder
 
 Metadata = dict[str, Any]
 
@@ -34,6 +35,8 @@ def save(path: str | os.PathLike[str], fitted: Fitted, params: dict[str, Any]) -
         "user": _describe_side(codebook.users),
         "item": _describe_side(codebook.items),
         "context": codebook.context.state(),
+        "words": codebook.words and codebook.words.state(),
+        "count_col": to_plain(codebook.count_col),
         "search": to_plain(fitted.search),
         "n_skipped": int(fitted.n_skipped),
         "n_merged": int(fitted.n_merged),
@@ -76,7 +79,11 @@ def _restore(model: _core.Model, users: list[str], items: list[str], metadata: M
         _restore_side("user", users, len(model.user_rating_counts()), inputs.n_user_features, metadata),
         _restore_side("item", items, len(model.item_rating_counts()), inputs.n_item_features, metadata),
         ContextEncoder.from_state(metadata["context"]),
+        WordEncoder.from_state(metadata["words"]) if metadata.get("words") else None,
+        from_plain(metadata.get("count_col")),
     )
+    if codebook.words is not None and len(codebook.words.words) != inputs.n_words:
+        raise ValueError(f"it names {len(codebook.words.words)} words of {inputs.n_words}")
     levels = zip(codebook.context.levels, inputs.context_levels, strict=True)
     if any(len(names) < n_levels for names, n_levels in levels):
         raise ValueError("it names too few context levels")

@@ -44,6 +44,7 @@ def write_report(
 
 def render_report(model: FusedRecommender, *, title: str = "Model report", n_groups: int = 5) -> str:
     """The page: held-out accuracy, calibration, `n_groups` segments of users, linked items and the fit."""
+    model._fitted.require_ratings("the report")
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("fuserec.report", ""),
         autoescape=True,

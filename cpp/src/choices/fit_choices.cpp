@@ -1,0 +1,97 @@
+#include "choices/fit_choices.h"
+
+#include "choices/examples.h"
+#include "choices/item_precision.h"
+#include "choices/transitions.h"
+#include "data/embedding.h"
+
+namespace fuserec {
+namespace {
+
+constexpr int kSubspaceIterations = 3;
+
+Graph graph_of(const Choices& choices, Execution& execution) {
+  std::vector<Index> user, item;
+  item.reserve(choices.all.size());
+  for (const Choice& choice : choices.all) item.push_back(choice.item);
+  user.reserve(choices.all.size());
+  for (Index u = 0; u < choices.n_users(); ++u) user.resize(choices.start[u + 1], u);
+  return Graph(choices.n_users(), choices.n_items, user, item, execution);
+}
+
+// Small or very sparse data supports few directions.
+Grid<float> fit_taste(const Choices& choices, Index largest_rank, Execution& execution) {
+  const Offset n_users = choices.n_users(), n_items = choices.n_items;
+  const Index supported = whole_lines(Index(1 + 10 * count(choices.all) / (n_users + n_items)));
+  const Index rank = std::min({largest_rank, supported, Index(1 + std::min(n_users, n_items) / 4)});
+  const Panel items = embed(graph_of(choices, execution), rank, kSubspaceIterations, 0, execution).items;
+  return items.to_grid(items.width());
+}
+
+}  // namespace
+
+ChoiceBudget::ChoiceBudget(Effort effort, bool timed) {
+  const bool quick = effort == Effort::quick;
+  n_neighbours = quick ? 32 : 100;
+  rank = quick ? 16 : 64;
+  n_shortlisted = quick ? 48 : 192;
+  // A case in time has one target, and any other has several.
+  n_cases = (quick ? 400 : 4000) * (timed ? 2 : 1);
+  n_content_cases = n_cases / 8;
+  n_epochs = 8;
+  refit = !quick;
+}
+
+void fit_popularity(const Choices& choices, ItemSignals& signals, Execution& execution) {
+  signals.counts = choices.item_counts();
+  signals.timeline = fit_timeline(choices, execution);
+}
+
+void fit_relations(const Choices& choices, const ChoiceBudget& budget, ItemSignals& signals,
+                   Execution& execution) {
+  execution.enter("item precision");
+  signals.precision = fit_item_precision(choices, budget.n_neighbours, execution);
+  execution.enter("transitions and taste");
+  if (choices.timed)
+    signals.transitions = fit_transitions(choices, Index(2 * budget.n_neighbours), execution);
+  signals.taste = fit_taste(choices, budget.rank, execution);
+}
+
+void fit_rankers(const std::vector<HeldOut>& cases, const ChoiceBudget& budget, ChoiceModel& model,
+                 Execution& execution) {
+  execution.enter("examples");
+  Examples examples = make_examples(model.signals, cases, budget.n_content_cases, execution);
+  execution.enter("ranker");
+  const auto fit = [&](std::vector<Example>& some, Basis basis) {
+    return fit_ranker(std::move(some), prior_weights(model.signals, basis), budget.n_epochs, execution);
+  };
+  model.ranker = fit(examples.by_choices, Basis::choices);
+  model.content_ranker = fit(examples.by_content, Basis::content);
+}
+
+ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, Execution& execution) {
+  execution.enter("content");
+  Choices choices = collect_choices(data, execution);
+  const ChoiceBudget budget(effort, choices.timed);
+  ChoiceModel model;
+  ItemSignals& signals = model.signals;
+  signals.n_shortlisted = budget.n_shortlisted;
+  const auto differs = [&](const Choice& choice) { return choice.strength != choices.all[0].strength; };
+  signals.graded = std::any_of(choices.all.begin(), choices.all.end(), differs);
+  signals.content = fit_content(data, choices.item_counts(), execution);
+
+  const std::vector<HeldOut> cases = hold_out(choices, budget.n_cases, seed);
+  const double held_share = 1 - count(choices.all) / (double(data.size()) + count(data.events.user));
+  fit_popularity(choices, signals, execution);
+  fit_relations(choices, budget, signals, execution);
+  fit_rankers(cases, budget, model, execution);
+
+  choices = {};
+  choices = collect_choices(data, execution);
+  fit_popularity(choices, signals, execution);
+  if (budget.refit || held_share > 0.05) fit_relations(choices, budget, signals, execution);
+  model.index();
+  return model;
+}
+
+}  // namespace fuserec

@@ -1,0 +1,32 @@
+// Fitting the choice model. The steps can be called one by one, for example to refresh the signals on more
+// rows while the rankers stay.
+#pragma once
+
+#include "choices/choice_model.h"
+#include "choices/hold_out.h"
+
+namespace fuserec {
+
+// The sizes that an Effort stands for.
+struct ChoiceBudget {
+  ChoiceBudget(Effort effort, bool timed);
+
+  Index n_neighbours;  // Of an item in the precision matrix; at most 255.
+  Index rank;
+  Index n_shortlisted;
+  Index n_cases, n_content_cases, n_epochs;
+  bool refit;  // Whether the costly signals are fitted again with the held-out choices.
+};
+
+// Fits the counts and the timeline, which is cheap.
+void fit_popularity(const Choices& choices, ItemSignals& signals, Execution& execution);
+// Fits the precision, the transitions and the taste.
+void fit_relations(const Choices& choices, const ChoiceBudget& budget, ItemSignals& signals,
+                   Execution& execution);
+// Fits both rankers. The model's signals must not have seen the cases' targets.
+void fit_rankers(const std::vector<HeldOut>& cases, const ChoiceBudget& budget, ChoiceModel& model,
+                 Execution& execution);
+
+ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, Execution& execution);
+
+}  // namespace fuserec

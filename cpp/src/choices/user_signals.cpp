@@ -1,0 +1,287 @@
+#include "choices/user_signals.h"
+
+#include <cmath>
+
+#include "choices/kernels.h"
+#include "data/embedding.h"
+
+namespace fuserec {
+namespace {
+
+constexpr float kRecentDecay = 0.9f, kLatestDecay = 0.5f;  // Per step back in the history.
+constexpr float kNegligible = 1e-3f;
+constexpr Index kSparseSignals = 3;
+
+// The rough score adds up each sparse signal's share of its largest value with these weights.
+constexpr float kRoughWeights[kSparseSignals][kWeightings] = {{2, 1, 1, 1}, {0, 0, 1, 1}, {0.3f, 0, 0, 0.3f}};
+
+// The mean of decay^steps over the steps [first, first + n), which choices at one time share.
+float mean_decay(float decay, Index first, Index n) {
+  if (first > 100) return 0;
+  const float mass = std::pow(decay, float(first));
+  return mass < kNegligible ? 0 : mass * (1 - std::pow(decay, float(n))) / ((1 - decay) * float(n));
+}
+
+void add_scaled(Weights& sum, float factor, const Weights terms) {
+  for (Index w = 0; w < kWeightings; ++w) sum[w] += factor * terms[w];
+}
+
+void keep_allowed(SparseEntries& entries, const ItemFilter& allowed) {
+  if (!allowed) return;
+  const auto barred = [&](const SparseEntry& entry) { return !allowed(entry.column); };
+  entries.erase(std::remove_if(entries.begin(), entries.end(), barred), entries.end());
+}
+
+}  // namespace
+
+UserSignals::UserSignals(const ItemView& view, std::shared_ptr<SignalScratch> scratch)
+    : items_(view), scratch_(std::move(scratch)), taste_(2, view.signals.taste.cols) {
+  scratch_->slot.resize(view.signals.n_items());
+  scratch_->profile.resize(view.signals.content.words.cols);
+  reserve(1);
+}
+
+void UserSignals::clear() {
+  SignalScratch& s = *scratch_;
+  for (Index slot = 1; slot < s.n_slots; ++slot) s.slot[s.item[slot]] = 0;
+  for (std::vector<Weights>& sums : s.sums) std::fill_n(sums.begin(), s.n_slots, Weights{});
+  std::fill_n(s.second_hop.begin(), s.n_slots, 0.0f);
+  for (const Index word : s.words) s.profile[word] = {};
+  s.words.clear();
+  s.n_slots = 1;
+  std::fill(taste_.row(0), taste_.row(2), 0.0f);
+}
+
+void UserSignals::reserve(Index n_more) {
+  SignalScratch& s = *scratch_;
+  if (s.n_slots + n_more < count(s.item)) return;
+  const Offset size = 2 * (Offset(s.n_slots) + n_more);
+  for (std::vector<Weights>& sums : s.sums) sums.resize(size);
+  s.second_hop.resize(size);
+  s.item.resize(size);
+}
+
+// Gives the item a slot if it has none. There must be room.
+Index UserSignals::slot_of(Index item) {
+  SignalScratch& s = *scratch_;
+  if (s.slot[item] == 0) s.item[s.slot[item] = s.n_slots++] = item;
+  return s.slot[item];
+}
+
+// This is the hottest loop of a list. It repeats slot_of() without a branch, which would be guessed wrong.
+void UserSignals::spread(SparseRow row, const Weights& given, Index signal) {
+  reserve(row.size);
+  SignalScratch& s = *scratch_;
+  const Weights weights = given;
+  Weights* sums = s.sums[signal / kWeightings].data();
+  Index *slots = s.slot.data(), *items = s.item.data(), next = s.n_slots;
+  for (Index k = 0; k < row.size; ++k) {
+    const Index item = items[next] = row.column[k], fresh = slots[item] == 0;
+    const Index slot = slots[item] += next & -fresh;
+    next += fresh;
+    add_scaled(sums[slot], row.value[k], weights);
+  }
+  s.n_slots = next;
+}
+
+void UserSignals::add_item(Index item, const Weights& weights) {
+  const ItemSignals& signals = items_.signals;
+  spread(row_of(signals.precision, item), weights, kPrecision);
+  if (weights[kRecent] > 0) spread(row_of(signals.transitions, item), weights, kTransitions);
+  spread(items_.neighbours(item), weights, kNeighbours);
+  spread(row_of(signals.content.unchosen, item), weights, kNeighbours);
+  const SparseRow words = items_.words(item);
+  scratch_->words.insert(scratch_->words.end(), words.column, words.column + words.size);
+  for (Index k = 0; k < words.size; ++k)
+    add_scaled(scratch_->profile[words.column[k]], words.value[k], weights);
+  if (!signals.chosen(item)) return;
+  const float scale = embedding_weight(signals.counts[item]), *vector = signals.taste.row(item);
+  for (const Index row : {0, 1}) {
+    const float weight = scale * weights[row == 0 ? kAll : kLatest];
+    float* taste = taste_.row(row);
+    for (Index c = 0; weight > 0 && c < signals.taste.cols; ++c) taste[c] += weight * vector[c];
+  }
+}
+
+void UserSignals::add_second_hop() {
+  SignalScratch& s = *scratch_;
+  for (const Index seed : seeds_) {
+    const float weight = s.sums[0][s.slot[seed]][kAll];
+    if (weight == 0) continue;
+    const SparseRow row = row_of(items_.signals.precision, seed);
+    reserve(row.size);
+    for (Index k = 0; k < row.size; ++k) s.second_hop[slot_of(row.column[k])] += weight * row.value[k];
+  }
+}
+
+void UserSignals::mark_seen() {
+  reserve(history_.size);
+  for (const Choice& choice : history_) {
+    if (choice.item < items_.signals.n_items()) slot_of(choice.item);
+  }
+  n_seen_ = scratch_->n_slots - 1;
+}
+
+void UserSignals::load(History history) {
+  clear();
+  history_ = history;
+  const ItemSignals& signals = items_.signals;
+  mark_seen();
+  weights_.assign(history.size, Weights{});
+  n_counted_ = 0;
+  for (Index begin = 0, end = 0; begin < history.size; begin = end) {
+    end = history.end_of_tie(begin);
+    const auto decayed = [&](float decay) {
+      return signals.timed() ? mean_decay(decay, history.size - end, end - begin) : 0;
+    };
+    const float recent = decayed(kRecentDecay), latest = decayed(kLatestDecay);
+    for (Index k = begin; k < end; ++k) {
+      const Choice& choice = history[k];
+      if (choice.disliked() || !(signals.chosen(choice.item) || items_.words(choice.item).size > 0)) continue;
+      weights_[k] = {{1, choice.strength, recent, latest}};
+      add_item(choice.item, weights_[k]);
+      ++n_counted_;
+    }
+  }
+  rank_roughly();
+  seeds_.clear();
+  for (const SparseEntry& entry : shortlist(24, nullptr)) seeds_.push_back(entry.column);
+  add_second_hop();
+  const Panel best = measure(seeds_);
+  for (Index signal = 0; signal < kSignals; ++signal) {
+    peaks_[signal] = std::accumulate(best.row(signal), best.row(signal + 1), 0.0f,
+                                     [](float a, float b) { return std::max(a, b); });
+  }
+}
+
+void UserSignals::load_term(const UserSignals& whole, Index k) {
+  clear();
+  history_ = {&whole.history_[k], 1};
+  weights_ = {whole.weights_[k]};
+  seeds_ = whole.seeds_;
+  mark_seen();
+  if (weights_[0][kAll] > 0) add_item(history_[0].item, weights_[0]);
+  add_second_hop();
+}
+
+void UserSignals::rank_roughly() {
+  const ItemSignals& signals = items_.signals;
+  const Trend& trend = items_.trend;
+  const Index n_leaders = std::min(count(trend.leaders), signals.n_shortlisted);
+  reserve(n_leaders);
+  for (Index k = 0; k < n_leaders; ++k) slot_of(trend.leaders[k]);
+
+  const SignalScratch& s = *scratch_;
+  const Index first = n_seen_ + 1, n = s.n_slots - first;
+  const float trend_weight = (signals.timed() ? 2 : 0.3) / trend.share[trend.leaders[0]];
+  ranked_.resize(n);
+  for (Index k = 0; k < n; ++k)
+    ranked_[k] = {s.item[first + k], trend_weight * trend.share[s.item[first + k]]};
+  for (Index signal = 0; signal < kSparseSignals; ++signal) {
+    if ((signal == 1 && !signals.timed()) || (signal == 2 && signals.content.empty())) continue;
+    const Weights* sums = s.sums[signal].data() + first;
+    Weights scale{};
+    for (Index k = 0; k < n; ++k) {
+#pragma omp simd
+      for (Index w = 0; w < kWeightings; ++w) scale[w] = sums[k][w] > scale[w] ? sums[k][w] : scale[w];
+    }
+    for (Index w = 0; w < kWeightings; ++w) scale[w] = kRoughWeights[signal][w] / (scale[w] + 1e-9f);
+    for (Index k = 0; k < n; ++k)
+      ranked_[k].value +=
+          (scale[0] * sums[k][0] + scale[1] * sums[k][1]) + (scale[2] * sums[k][2] + scale[3] * sums[k][3]);
+  }
+  unchosen_.clear();
+  Index kept = 0;
+  for (Index k = 0; k < n; ++k) {
+    const auto [item, score] = ranked_[k];
+    if (signals.counts[item] > 0) {
+      ranked_[kept++] = {item, std::max(score, 0.0f)};
+    } else {
+      unchosen_.push_back({item, s.sums[2][first + k][kAll]});
+    }
+  }
+  ranked_.resize(kept);
+  n_ranked_slots_ = s.n_slots;
+}
+
+bool UserSignals::has_seen(Index item) const {
+  const Index slot = scratch_->slot[item];
+  return slot > 0 && slot <= n_seen_;
+}
+
+SparseEntries UserSignals::shortlist(Index n, const ItemFilter& allowed) const {
+  SparseEntries best = ranked_;
+  keep_allowed(best, allowed);
+  keep_strongest(best, n);
+  // Popular items fill up what the signals leave open.
+  for (auto item = items_.trend.leaders.begin(); count(best) < n && item != items_.trend.leaders.end();
+       ++item) {
+    const Index slot = scratch_->slot[*item];
+    if ((slot == 0 || slot >= n_ranked_slots_) && items_.signals.chosen(*item) &&
+        (!allowed || allowed(*item)))
+      best.push_back({*item, 0});
+  }
+  return best;
+}
+
+SparseEntries UserSignals::shortlist_unchosen(Index n, const ItemFilter& allowed) const {
+  SparseEntries best = unchosen_;
+  keep_allowed(best, allowed);
+  keep_strongest(best, n);
+  return best;
+}
+
+void UserSignals::measure_words(const std::vector<Index>& items, Panel& out) const {
+  for (Index k = 0; k < count(items) && !scratch_->words.empty(); ++k) {
+    const SparseRow words = items_.words(items[k]);
+    Weights sum{};
+    for (Index t = 0; t < words.size; ++t)
+      add_scaled(sum, words.value[t], scratch_->profile[words.column[t]]);
+    for (Index w = 0; w < kWeightings; ++w) out(kWords + w, k) = sum[w];
+  }
+}
+
+Panel UserSignals::measure(const std::vector<Index>& items) const {
+  const SignalScratch& s = *scratch_;
+  Panel out(kSignals, count(items));
+  for (Index k = 0; k < count(items); ++k) {
+    const Index slot = s.slot[items[k]];
+    for (Index signal = 0; signal < kSparseSignals; ++signal) {
+      for (Index w = 0; w < kWeightings; ++w) out(signal * kWeightings + w, k) = s.sums[signal][slot][w];
+    }
+    out(kSecondHop, k) = s.second_hop[slot];
+  }
+  float* const tastes[] = {out.row(kBroadTaste), out.row(kTaste), out.row(kLatestTaste)};
+  taste_products(items_.signals.taste, taste_, items.data(), count(items), tastes);
+  measure_words(items, out);
+  return out;
+}
+
+Panel UserSignals::measure_by_content(const std::vector<Index>& items) const {
+  // The weights of the user's items, by slot.
+  std::vector<const Weights*> seen{nullptr};
+  for (Index k = 0; k < history_.size; ++k) {
+    if (history_[k].item < items_.signals.n_items()) seen.push_back(&weights_[k]);
+  }
+  Panel out(kSignals, count(items));
+  std::vector<Index> lenders;
+  for (Index k = 0; k < count(items); ++k) {
+    const SparseRow near = items_.neighbours(items[k]);
+    lenders.assign(near.column, near.column + near.size);
+    const Panel lent = measure(lenders);
+    Panel weights(1, near.size);
+    Weights owned{};
+    float total = 1e-9f;
+    for (Index t = 0; t < near.size; ++t) {
+      total += weights(0, t) = borrowing_weight(near.value[t]);
+      if (has_seen(lenders[t])) add_scaled(owned, weights(0, t), *seen[scratch_->slot[lenders[t]]]);
+    }
+    for (Index signal = 0; signal < kSignals; ++signal)
+      out(signal, k) = dot(lent.row(signal), weights.row(0), lent.width()) / total;
+    for (Index w = 0; w < kWeightings; ++w) out(kNeighbours + w, k) = owned[w];
+  }
+  measure_words(items, out);
+  return out;
+}
+
+}  // namespace fuserec
