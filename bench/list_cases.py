@@ -9,28 +9,29 @@ import pandas as pd
 from fuserec import FusedRecommender
 
 LIKED = 0.8  # of the top rating
+ALS_GRID = ((32, 30, 1), (32, 100, 10), (64, 30, 3), (128, 30, 10), (128, 100, 30))  # factors, ridge, alpha
 
 
 class Case(NamedTuple):
     folder: str
     protocol: str  # "random", "forward" in time, or each user's "last" row
-    als: tuple[int, float, float]  # factors, regularization and alpha
+    als: tuple[tuple[int, float, float], ...] = ALS_GRID
     n: int = 10
     with_views: bool = False
 
 
 CASES = {
-    "ml-100k": Case("ml-100k", "random", (32, 30, 3)),
-    "ml-1m": Case("ml-1m", "random", (64, 30, 1)),
-    "amazon-music": Case("amazon-music", "random", (128, 30, 10)),
-    "anime": Case("anime", "random", (128, 30, 3)),
-    "anime+views": Case("anime", "random", (128, 30, 3), with_views=True),
-    "movietweetings/forward": Case("movietweetings", "forward", (32, 100, 10)),
-    "amazon-music/forward": Case("amazon-music", "forward", (128, 30, 10)),
-    "ml-1m-dated/last": Case("ml-1m-dated", "last", (64, 30, 3)),
-    "online-retail": Case("online-retail", "random", (256, 40, 10)),
-    "amazon-beauty/last": Case("amazon-beauty", "last", (256, 30, 30)),
-    "gowalla": Case("gowalla", "random", (256, 30, 20), n=20),
+    "ml-100k": Case("ml-100k", "random"),
+    "ml-1m": Case("ml-1m", "random"),
+    "amazon-music": Case("amazon-music", "random"),
+    "anime": Case("anime", "random", ((128, 30, 3),)),
+    "anime+views": Case("anime", "random", ((128, 30, 3),), with_views=True),
+    "movietweetings/forward": Case("movietweetings", "forward"),
+    "amazon-music/forward": Case("amazon-music", "forward"),
+    "ml-1m-dated/last": Case("ml-1m-dated", "last"),
+    "online-retail": Case("online-retail", "random", ((256, 40, 10),)),
+    "amazon-beauty/last": Case("amazon-beauty", "last"),
+    "gowalla": Case("gowalla", "random", ((256, 30, 20),), n=20),
 }
 
 

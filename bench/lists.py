@@ -1,106 +1,138 @@
-"""Top-ten lists: recall beside the most popular items and EASE, and speed beside NumPy.
+"""Lists beside the most popular items, trending, EASE and implicit's ALS.
 
-python bench/lists.py [SET ...] [--split tune]
+python bench/lists.py [CASE ...] [--only recall|speed|diversity|new-items|latency] [--split tune]
 """
 
 import argparse
+import time
 import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import list_cases
 import numpy as np
 import pandas as pd
-import sets
-from fuserec import FusedRecommender, metrics
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
-
-N = 10
-RIDGES = (10, 30, 100, 200, 300, 500, 1000, 3000)
-Scores = NDArray[np.floating]
+from fuserec import FusedRecommender, _core
+from list_cases import CASES, Split
+from list_peers import Chosen
 
 
-class Rated:
-    """Who rated what in the train rows."""
-
-    def __init__(self, train: pd.DataFrame) -> None:
-        self.user, self.users = pd.factorize(train["user"], sort=True)
-        self.item, self.items = pd.factorize(train["item"], sort=True)
-        self.matrix = csr_array((np.ones(len(train)), (self.user, self.item)))
-
-    def best(self, scores: Scores) -> NDArray[np.intp]:
-        """Each user's best unrated items, in no order. It overwrites the scores."""
-        scores[self.user, self.item] = -np.inf
-        return np.argpartition(scores, -N, axis=1)[:, -N:]
-
-    def lists(self, scores: Scores) -> pd.DataFrame:
-        best = self.best(scores)
-        ranks = np.tile(np.arange(1, N + 1), len(best))
-        return pd.DataFrame({"user": self.users.repeat(N), "rank": ranks, "item": self.items[best.ravel()]})
-
-    def most_popular(self) -> pd.DataFrame:
-        return self.lists(np.tile(self.matrix.sum(axis=0), (len(self.users), 1)))
-
-    def ease(self, ridge: float) -> pd.DataFrame:
-        """A ridge regression of each item on all the others."""
-        inverse = np.linalg.inv((self.matrix.T @ self.matrix).toarray() + ridge * np.eye(len(self.items)))
-        return self.lists(self.matrix @ (np.eye(len(inverse)) - inverse / np.diag(inverse)))
-
-
-def quality(lists: pd.DataFrame, held_out: pd.DataFrame) -> dict[str, float]:
-    return {
-        "recall@10": metrics.recall_at_k(lists, held_out, N),
-        "rating of hits": lists.merge(held_out, on=["user", "item"])["rating"].mean(),
+def recall(data: Split) -> pd.Series:
+    """Each peer gets the best of its settings on the rows that it is scored on."""
+    chosen, users, n = Chosen(data.train), data.liked["user"].unique(), data.case.n
+    lists = data.fit().recommend(users, n)
+    scores = {
+        "fuserec": data.recall(lists),
+        "quick": data.recall(data.fit(effort="quick").recommend(users, n)),
     }
+    scores["popular"] = data.recall(chosen.most_popular(users, n))
+    if data.case.protocol != "random":
+        scores["trending"] = data.recall(chosen.trending(users, n))
+    scores["EASE"] = max(map(data.recall, chosen.ease(users, n)), default=np.nan)
+    scores["ALS"] = max(data.recall(chosen.als(users, n, *settings)) for settings in data.case.als)
+    return pd.Series(scores | {"rating of hits": data.rating_of_hits(lists)})
 
 
-def compare_quality(data: sets.RatingSet, model: FusedRecommender, rated: Rated) -> pd.DataFrame:
-    tune = sets.load(data.name, "tune").test
-    ridge = max(RIDGES, key=lambda ridge: metrics.recall_at_k(rated.ease(ridge), tune, N))
+def speed(data: Split) -> pd.Series:
+    """Seconds to fit on the train rows as events, and to make every user's list."""
+    events, n = data.train[["user", "item"]], data.case.n
+    chosen = Chosen(events)
+    work: dict[str, Callable[[], pd.DataFrame]] = {
+        "ALS": lambda: chosen.als(chosen.users, n, *data.case.als[0]),
+        "default": lambda: FusedRecommender().fit(events=events).recommend(n=n),
+        "quick": lambda: FusedRecommender(effort="quick").fit(events=events).recommend(n=n),
+    }
+    scores = {}
+    for method, make in work.items():
+        start, cpu_start = time.perf_counter(), time.process_time()
+        lists = make()
+        seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+        scores |= {f"{method}, s": seconds, f"{method}, CPU s": cpu, f"{method}, recall": data.recall(lists)}
+    return pd.Series(scores)
+
+
+def diversity(data: Split) -> pd.Series:
+    """Recall, and the share of a list's pairs of items in which one is among the other's 50 most similar."""
+    model, scores = data.fit(), {}
+    similar = model.similar_items(n=50)[["item", "similar_item"]].set_axis(["item_x", "item_y"], axis=1)
+    for level in (0, 0.1, 0.3, 1):
+        lists = model.recommend(data.liked["user"].unique(), data.case.n, diversity=level)[["user", "item"]]
+        pairs = lists.merge(lists, on="user").query("item_x != item_y")
+        scores |= {
+            f"recall at {level}": data.recall(lists),
+            f"alike at {level}": len(pairs.merge(similar)) / len(pairs),
+        }
+    return pd.Series(scores)
+
+
+def new_items(data: Split) -> pd.Series:
+    """A tenth of the items is hidden from the fit, and then ranked among themselves by their text."""
+    assert data.items is not None
+    items = data.items.drop(columns=data.items.select_dtypes("number").columns.difference(["item"]))
+    new = items.sample(frac=0.1, random_state=0)
+    rows = pd.concat([data.train, data.test])[["user", "item"]]
+    is_new = rows["item"].isin(new["item"])
+    train, test = rows[~is_new], rows[is_new & rows["user"].isin(rows["user"][~is_new])]
+    hidden, users = Split(data.case, train, test, test, None, None, None), test["user"].unique()
+    model = FusedRecommender().fit(events=train, item_features=items.drop(new.index))
     lists = {
-        "fuserec": model.recommend(n=N),
-        "fuserec, by rating": model.recommend(n=N, rank_by="rating"),
-        f"EASE, ridge {ridge}": rated.ease(ridge),
-        "most popular": rated.most_popular(),
+        "fuserec": model.recommend(users, candidates=new["item"], item_features=new),
+        "TF-IDF cosine": Chosen(train).by_text(users, 10, items, new["item"]),
     }
-    return pd.DataFrame({name: quality(table, data.test) for name, table in lists.items()}).T
+    return pd.Series({method: hidden.recall(table) for method, table in lists.items()})
 
 
-def seconds(call: Callable[[], Any], repeat: int = 7) -> float:
-    return min(timeit.repeat(call, number=1, repeat=repeat))
-
-
-def compare_speed(data: sets.RatingSet, model: FusedRecommender, rated: Rated) -> pd.Series:
-    """NumPy gets single precision and the model's number of factors, and does not sort or label its lists."""
-    rng, rank = np.random.default_rng(0), model.params_["n_factors"]
-    users, items = (rng.standard_normal((size, rank), dtype=np.float32) for size in rated.matrix.shape)
-    history = data.train[data.train["user"] == rated.users[0]].assign(user="newcomer")
-    times = {
-        "all users, first call": seconds(model.recommend, repeat=1),
-        "all users": seconds(model.recommend),
-        f"NumPy at rank {rank}": (theirs := seconds(lambda: rated.best(users @ items.T))),
-        "one user": seconds(lambda: model.recommend(rated.users[0])),
-        "one new user, from history": seconds(lambda: model.recommend("newcomer", history=history)),
-    }
-    return pd.Series(
-        {f"{name}, ms": 1e3 * time for name, time in times.items()}
-        | {"NumPy / fuserec": theirs / times["all users"]}
+def latency(n_items: int = 500_000) -> pd.Series:
+    """Milliseconds in the C++ library for one user's list, on generated ratings with tags and a context."""
+    rng, n_users = np.random.default_rng(0), n_items // 5
+    user = np.repeat(np.arange(n_users), 30)
+    item = 100 * (n_items // 100 * rng.random(len(user)) ** 2).astype(int) + user % 100
+    ratings = pd.DataFrame(
+        {"user": user, "item": item, "rating": rng.integers(1, 6, len(user)), "day": user % 2}
     )
+    items = pd.DataFrame({"item": range(n_items + 1), "tag": [f"tag{k % 20}" for k in range(n_items + 1)]})
+    fitted = (
+        FusedRecommender(4, context_cols="day", max_pairs=0).fit(ratings, item_features=items[:-1]).fitted_
+    )
+    plain, nothing = _core.Occasion([], np.nan), _core.Additions()
+    calls: dict[str, tuple[_core.Additions, _core.Occasion, dict[str, Any]]] = {
+        "plain": (nothing, plain, {}),
+        "exclude": (nothing, plain, {"exclude_items": np.arange(100)}),
+        "context": (nothing, _core.Occasion([1], np.nan), {}),
+        "new item": (fitted.codebook.extended(None, None, items[-1:])[1], plain, {}),
+        "reasons": (nothing, plain, {"reasons": True}),
+    }
+    fitted.model.prepare_lists()
+    scores = {}
+    for name, (additions, occasion, more) in calls.items():
+        ask = partial(fitted.model.recommend, additions=additions, occasion=occasion, n=10, **more)
+        users = rng.integers(0, n_users, (200, 1))
+        scores[name] = 1e3 * np.median([timeit.timeit(partial(ask, one), number=1) for one in users])
+    return pd.Series(scores)
+
+
+PARTS = {
+    "recall": (recall, [*CASES]),
+    "speed": (speed, ["anime", "online-retail", "gowalla"]),
+    "diversity": (diversity, ["ml-100k", "online-retail"]),
+    "new-items": (new_items, ["online-retail"]),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("sets", nargs="*", default=["ml-100k", "ml-1m"], metavar="SET")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--split", choices=["tune", "test"], default="test", help="the rows to score on")
-    parser.add_argument("--only", choices=["speed", "quality"])
+    parser.add_argument("--only", choices=[*PARTS, "latency"], default="recall")
     arguments = parser.parse_args()
-    for name in arguments.sets:
-        data = sets.load(name, arguments.split)
-        model, rated = data.fit(), Rated(data.train)
-        print(f"\n{name}")
-        for part, compare in (("speed", compare_speed), ("quality", compare_quality)):
-            if arguments.only in (None, part):
-                print(compare(data, model, rated).round(3).to_string(), flush=True)
+    if arguments.only == "latency":
+        print(latency().round(3).to_string())
+        return
+    measure, usual = PARTS[arguments.only]
+    for name in arguments.cases or usual:
+        scores = measure(list_cases.load(name, arguments.split)).dropna()
+        print(f"{name}: " + "; ".join(f"{key} {value:.4f}" for key, value in scores.items()), flush=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 namespace fuserec {
 namespace {
 
-constexpr Index kNeighbours = 20;
+constexpr Index kNeighbours = 30;
 // The search for neighbours follows an item's strongest words to a few items each, and then takes the exact
 // cosine of the most promising.
 constexpr Index kSearchedWords = 16;

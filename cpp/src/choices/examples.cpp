@@ -7,90 +7,76 @@ namespace {
 
 // The items that were not chosen are sampled in three strata: the top of the shortlist whole, some of its
 // rest, and some of all other items.
-constexpr Index kTop = 32;
-constexpr Index kFromRest = 32;
-constexpr Index kFromOutside = 12;
-constexpr Index kForContent = 28;
-// A model serves for a while after its fit, so the trend of a case is up to this many periods old.
-constexpr Index kPeriodsPerTrend = 4;
+struct Strata {
+  Index top, rest, outside;
+};
+constexpr Strata kByChoices{32, 40, 12}, kByContent{8, 16, 24};
+constexpr Index kShortlistedByContent = 56;
+constexpr float kOutsideImportance = 0.2f;  // Of a target that a list would miss, however it is ranked.
+// A trend costs a pass over the items, so in a large catalogue one serves several periods.
+constexpr Index kItemsPerPeriod = 50'000;
 
+// Makes one example, which is empty if it would lack chosen items or others.
 class ExampleMaker {
  public:
   ExampleMaker(const UserSignals& user, const HeldOut& held, const std::vector<Index>& chosen_items)
       : user_(user), held_(held), chosen_items_(chosen_items) {}
 
-  Example by_choices() {
-    SparseEntries shortlist = user_.shortlist(user_.items().signals.n_shortlisted, nullptr);
-    sort_by_value(shortlist);
-    const Index n = count(shortlist), top = std::min(kTop, n);
-    const Index step = std::max(1, (n - top + kFromRest - 1) / kFromRest);
-    const auto rank_of = [&](Index item) {
-      const auto is_it = [&](const SparseEntry& entry) { return entry.column == item; };
-      return Index(std::find_if(shortlist.begin(), shortlist.end(), is_it) - shortlist.begin());
-    };
-    const float outside = log_sampling_weight(kFromOutside), rest = std::log(float(step));
-    add_targets([&](Index item) {
-      const Index rank = rank_of(item);
-      return rank < top ? 0 : rank < n ? rest : outside;
-    });
-    for (Index k = 0; k < example_.n_chosen; ++k)
-      if (rank_of(items_[k]) == n) example_.importance[k] *= 0.5;
-    for (Index k = 0; k < top; ++k) add_other(shortlist[k].column, 0);
-    for (Index k = top + Index(draw(-1) % step); k < n; k += step) add_other(shortlist[k].column, rest);
-    for (Index k = 0; k < kFromOutside; ++k) {
-      if (const Index item = random_item(k); rank_of(item) == n) add_other(item, outside);
-    }
-    return finish(Basis::choices);
-  }
+  Example make(Basis basis) {
+    const bool by_choices = basis == Basis::choices;
+    shortlist_ = by_choices ? user_.shortlist(user_.items().signals.n_shortlisted, nullptr)
+                            : user_.shortlist_by_content(kShortlistedByContent, true, nullptr);
+    sort_by_value(shortlist_);
+    const Strata strata = by_choices ? kByChoices : kByContent;
+    const Index n = count(shortlist_), top = std::min(strata.top, n);
+    const Index step = std::max(1, (n - top + strata.rest - 1) / strata.rest);
+    const float rest = std::log(float(step)),
+                outside = std::log(float(count(chosen_items_)) / float(strata.outside));
 
-  Example by_content() {
-    const float log_weight = log_sampling_weight(kForContent);
-    add_targets([&](Index) { return log_weight; });
-    for (Index k = 0; k < kForContent; ++k) add_other(random_item(k), log_weight);
-    return finish(Basis::content);
+    for (const Choice& target : held_.targets) {
+      if (target.disliked() || !user_.items().signals.chosen(target.item)) continue;
+      const Index rank = rank_of(target.item);
+      add(target.item, rank < top ? 0 : rank < n ? rest : outside);
+      example_.importance.push_back(by_choices && rank == n ? kOutsideImportance : 1);
+    }
+    const Index n_chosen = example_.n_chosen = count(items_);
+    // A user with many targets counts for more, but far from in proportion.
+    for (float& importance : example_.importance) importance *= std::pow(float(n_chosen), -0.7f);
+
+    for (Index k = 0; k < top; ++k) add_other(shortlist_[k].column, 0);
+    for (Index k = top + Index(draw(-1) % step); k < n; k += step) add_other(shortlist_[k].column, rest);
+    for (Index k = 0; k < strata.outside; ++k) {
+      const Index item = chosen_items_[draw(k) % chosen_items_.size()];
+      if (rank_of(item) == n) add_other(item, outside);
+    }
+    if (n_chosen == 0 || n_chosen == count(items_)) return {};
+    example_.features = ranker_features(user_, items_, basis, measure(user_, items_, basis));
+    return std::move(example_);
   }
 
  private:
   std::uint64_t draw(Index k) const { return scramble(held_.history.size(), held_.user, k); }
-  Index random_item(Index k) const { return chosen_items_[draw(k) % chosen_items_.size()]; }
-  float log_sampling_weight(Index n_drawn) const {
-    return std::log(float(count(chosen_items_)) / float(n_drawn));
+
+  Index rank_of(Index item) const {
+    const auto is_it = [&](const SparseEntry& entry) { return entry.column == item; };
+    return Index(std::find_if(shortlist_.begin(), shortlist_.end(), is_it) - shortlist_.begin());
   }
 
-  template <class LogWeight>
-  void add_targets(LogWeight log_weight) {
-    for (const Choice& target : held_.targets) {
-      const float importance = target.disliked()         ? 0
-                               : target.strength == 0    ? 1
-                               : target.strength == 0.5f ? 1
-                                                         : 1;
-      if (importance == 0 || !user_.items().signals.chosen(target.item)) continue;
-      items_.push_back(target.item);
-      example_.log_weight.push_back(log_weight(target.item));
-      example_.importance.push_back(importance);
-    }
-    example_.n_chosen = count(items_);
-    // A user with many targets counts for more, but far from in proportion.
-    for (float& importance : example_.importance) importance *= std::pow(float(example_.n_chosen), -0.7f);
-  }
-
-  void add_other(Index item, float log_weight) {
-    const auto is_it = [&](const Choice& target) { return target.item == item; };
-    if (user_.has_seen(item) || std::any_of(held_.targets.begin(), held_.targets.end(), is_it)) return;
+  void add(Index item, float log_weight) {
     items_.push_back(item);
     example_.log_weight.push_back(log_weight);
   }
 
-  // An example that lacks either kind of item has no chosen ones.
-  Example finish(Basis basis) {
-    if (example_.n_chosen == 0 || example_.n_chosen == count(items_)) return {};
-    example_.features = ranker_features(user_, items_, basis, measure(user_, items_, basis));
-    return std::move(example_);
+  void add_other(Index item, float log_weight) {
+    const auto is_it = [&](const Choice& target) { return target.item == item; };
+    if (!user_.has_seen(item) && std::none_of(held_.targets.begin(), held_.targets.end(), is_it))
+      add(item, log_weight);
   }
 
   const UserSignals& user_;
   const HeldOut& held_;
   const std::vector<Index>& chosen_items_;
+  SparseEntries shortlist_;
   std::vector<Index> items_;
   Example example_;
 };
@@ -109,7 +95,7 @@ Examples make_examples(const ItemSignals& signals, const std::vector<HeldOut>& c
     if (signals.chosen(item)) chosen_items.push_back(item);
   }
   const Timeline& timeline = signals.timeline;
-  const Index lag = kPeriodsPerTrend;
+  const Index lag = std::min(1 + signals.n_items() / kItemsPerPeriod, 10);
   const Buckets by_periods(timeline.n_periods() + lag, count(cases), [&](Index k) {
     return std::max(timeline.period_of(cases[k].targets[0].time) / lag, 1) * lag;
   });
@@ -126,9 +112,9 @@ Examples make_examples(const ItemSignals& signals, const std::vector<HeldOut>& c
         const Index k = by_periods.begin(n_periods)[position];
         user.load({cases[k].history.data(), count(cases[k].history)});
         if (user.n_counted() == 0) continue;
-        examples.by_choices[k] = ExampleMaker(user, cases[k], chosen_items).by_choices();
+        examples.by_choices[k] = ExampleMaker(user, cases[k], chosen_items).make(Basis::choices);
         if (k < count(examples.by_content))
-          examples.by_content[k] = ExampleMaker(user, cases[k], chosen_items).by_content();
+          examples.by_content[k] = ExampleMaker(user, cases[k], chosen_items).make(Basis::content);
       }
     });
   }

@@ -1,5 +1,5 @@
-// The ranker's features: a constant, the item's popularity, the length of the history, and each signal as a
-// share of the user's peak and as that share's logarithm.
+// The ranker's features: a constant, the item's popularity, the length and the popularity of the history, and
+// each signal as a share of the user's peak and as that share's logarithm.
 #pragma once
 
 #include "choices/user_signals.h"

@@ -8,7 +8,8 @@
 namespace fuserec {
 namespace {
 
-constexpr int kSubspaceIterations = 3;
+constexpr int kSubspaceIterations = 5;
+constexpr double kMostLeftOut = 0.05;  // The share of choices that a quick fit's relations may go without.
 
 Graph graph_of(const Choices& choices, Execution& execution) {
   std::vector<Index> user, item;
@@ -22,23 +23,27 @@ Graph graph_of(const Choices& choices, Execution& execution) {
 // Small or very sparse data supports few directions.
 Grid<float> fit_taste(const Choices& choices, Index largest_rank, Execution& execution) {
   const Offset n_users = choices.n_users(), n_items = choices.n_items;
-  const Index supported = whole_lines(Index(1 + 10 * count(choices.all) / (n_users + n_items)));
-  const Index rank = std::min({largest_rank, supported, Index(1 + std::min(n_users, n_items) / 4)});
+  const Index supported = whole_lines(Index(1 + Offset(24) * count(choices.all) / (n_users + n_items)));
+  const Offset shorter = std::min(n_users, n_items);
+  const Index fitting = Index(std::max(shorter / 48, std::min<Offset>(64, 1 + shorter / 4)));
+  const Index rank = std::min({largest_rank, supported, fitting < kLine ? fitting : whole_lines(fitting)});
   const Panel items = embed(graph_of(choices, execution), rank, kSubspaceIterations, 0, execution).items;
   return items.to_grid(items.width());
 }
 
 }  // namespace
 
-ChoiceBudget::ChoiceBudget(Effort effort, bool timed) {
+ChoiceBudget::ChoiceBudget(Effort effort, const Choices& choices) {
   const bool quick = effort == Effort::quick;
-  n_neighbours = quick ? 32 : 100;
-  rank = quick ? 16 : 64;
-  n_shortlisted = quick ? 48 : 192;
+  n_neighbours = quick ? 32 : 144;
+  rank = quick ? 16 : 256;
+  n_shortlisted = quick ? 48 : 144;
   // A case in time has one target, and any other has several.
-  n_cases = (quick ? 400 : 4000) * (timed ? 2 : 1);
-  n_content_cases = n_cases / 8;
-  n_epochs = 8;
+  const Index n_users = choices.n_users();
+  n_cases = choices.timed ? std::clamp(n_users, 8000, 12000) : std::clamp(n_users / 4, 3000, 8000);
+  if (quick) n_cases = choices.timed ? 800 : 400;
+  n_content_cases = n_cases / 6;
+  n_epochs = 10;
   refit = !quick;
 }
 
@@ -52,8 +57,7 @@ void fit_relations(const Choices& choices, const ChoiceBudget& budget, ItemSigna
   execution.enter("item precision");
   signals.precision = fit_item_precision(choices, budget.n_neighbours, execution);
   execution.enter("transitions and taste");
-  if (choices.timed)
-    signals.transitions = fit_transitions(choices, Index(2 * budget.n_neighbours), execution);
+  if (choices.timed) signals.transitions = fit_transitions(choices, 2 * budget.n_neighbours, execution);
   signals.taste = fit_taste(choices, budget.rank, execution);
 }
 
@@ -72,7 +76,7 @@ void fit_rankers(const std::vector<HeldOut>& cases, const ChoiceBudget& budget, 
 ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, Execution& execution) {
   execution.enter("content");
   Choices choices = collect_choices(data, execution);
-  const ChoiceBudget budget(effort, choices.timed);
+  const ChoiceBudget budget(effort, choices);
   ChoiceModel model;
   ItemSignals& signals = model.signals;
   signals.n_shortlisted = budget.n_shortlisted;
@@ -89,7 +93,7 @@ ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, 
   choices = {};
   choices = collect_choices(data, execution);
   fit_popularity(choices, signals, execution);
-  if (budget.refit || held_share > 0.05) fit_relations(choices, budget, signals, execution);
+  if (budget.refit || held_share > kMostLeftOut) fit_relations(choices, budget, signals, execution);
   model.index();
   return model;
 }

@@ -9,7 +9,7 @@ namespace fuserec {
 
 // The sizes that an Effort stands for.
 struct ChoiceBudget {
-  ChoiceBudget(Effort effort, bool timed);
+  ChoiceBudget(Effort effort, const Choices& choices);
 
   Index n_neighbours;  // Of an item in the precision matrix; at most 255.
   Index rank;

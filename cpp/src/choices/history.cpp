@@ -5,7 +5,11 @@
 namespace fuserec {
 namespace {
 
-constexpr double kDislikedShare = 0.3;  // Of the rating scale, from its bottom.
+// Shares of the rating scale, from its bottom. A rating below the first is a dislike. One below the second is
+// a dislike too if the user gives many such, and otherwise an ordinary choice that turned out badly.
+constexpr double kDislikedShare = 0.15, kLowShare = 0.3;
+constexpr Index kManyIsOneIn = 3;
+constexpr float kLow = -0.5f;  // The strength of the latter until that is known.
 
 // Of the rows about one item, only those of the highest kind decide the strength.
 enum class Kind { event, rating, new_rating };
@@ -29,7 +33,8 @@ void append_rows(const Pairs& pairs, const std::vector<double>& values, Index us
 float rating_strength(const Dataset& data, double value) {
   if (value >= data.mean_value) return 1;
   const double height = data.centre + data.scale * value - data.lowest;
-  return height < kDislikedShare * (data.highest - data.lowest) ? Choice::kDisliked : 0;
+  const double share = height / (data.highest - data.lowest);
+  return share < kDislikedShare ? Choice::kDisliked : share < kLowShare ? kLow : 0;
 }
 
 // A typical count has the strength 1/2.
@@ -72,6 +77,11 @@ History read_history(const Dataset& data, const NewRows* added, Index user, std:
     const bool rated = first.kind != Kind::event;
     out.push_back({first.item, rated ? rating_strength(data, total / n) : event_strength(data, total),
                    data.timed() ? time : 0});
+  }
+  const auto n_low =
+      std::count_if(out.begin(), out.end(), [](const Choice& choice) { return choice.strength < 0; });
+  for (Choice& choice : out) {
+    if (choice.strength == kLow) choice.strength = kManyIsOneIn * n_low > count(out) ? Choice::kDisliked : 0;
   }
   if (data.timed()) {
     std::sort(out.begin(), out.end(), [&](const Choice& a, const Choice& b) {

@@ -8,6 +8,9 @@ namespace fuserec {
 namespace {
 
 constexpr float kRidge = 30;
+constexpr float kDropout = 0.6f;  // The ridge grows by this share of G_ll.
+constexpr float kActivityPower = 0.4f;
+constexpr float kPopularityPower = 0.4f;  // Neighbours are those with the largest G_jl / G_ll to this power.
 // These three bound the cost. The work on G is at most kMostPerUser per choice, and its size is a fixed dense
 // block and a few entries per choice.
 constexpr Index kMostPerUser = 1000;
@@ -16,7 +19,7 @@ constexpr Index kMostPerRow = 512;
 
 // X with the items renumbered by falling popularity. A user with very many items is represented by a sample.
 struct RankedChoices {
-  RankedChoices(const Choices& choices);
+  explicit RankedChoices(const Choices& choices);
 
   std::vector<Index> item_at;      // By rank.
   std::vector<Index> start, rank;  // Each user's items.
@@ -38,7 +41,7 @@ RankedChoices::RankedChoices(const Choices& choices) : item_at(choices.n_items),
         rank.push_back(rank_of[choice.item]);
     }
     user_of.resize(rank.size(), user);
-    weight.push_back(std::pow(float(std::max(history.size, 1)), -0.5));
+    weight.push_back(std::pow(float(std::max(history.size, 1)), -kActivityPower));
     total += double(weight.back()) * (count(rank) - start.back());
     start.push_back(count(rank));
   }
@@ -67,7 +70,7 @@ Gram::Gram(const RankedChoices& x, Index n_neighbours, Execution& execution) {
   std::vector<float> root(n), inverse_root(n);
   for (Index j = 0; j < n; ++j) {
     for (const Index* user = x.users.begin(j); user != x.users.end(j); ++user) diagonal[j] += x.weight[*user];
-    root[j] = std::pow(diagonal[j] + 1e-6, 0.5);
+    root[j] = std::pow(diagonal[j] + 1e-6f, kPopularityPower);
     inverse_root[j] = 1 / root[j];
   }
   PerThread<RowSums> all_sums(execution);
@@ -81,7 +84,7 @@ Gram::Gram(const RankedChoices& x, Index n_neighbours, Execution& execution) {
     row.clear();
     sums.drain(j, row);
 
-    // An entry's strength is its cosine, up to a factor that the row shares.
+    // An entry's strength is about its cosine, up to a factor that the row shares.
     lower.resize(row.size());
     Index n_lower = 0;
     for (SparseEntry& entry : row) {
@@ -90,8 +93,10 @@ Gram::Gram(const RankedChoices& x, Index n_neighbours, Execution& execution) {
       n_lower += entry.column < j;
     }
     lower.resize(n_lower);
-    if (j >= kDenseItems) keep_strongest(lower, std::min<Offset>(kMostPerRow, 32 + 8 * x.users.size(j)));
-    keep_strongest(row, std::min<Offset>(n_neighbours, 16 + 8 * x.users.size(j)));
+    // A rare item has few entries that are more than noise.
+    if (j >= kDenseItems)
+      keep_strongest(lower, std::min<Offset>(kMostPerRow, 32 + Offset(16) * x.users.size(j)));
+    keep_strongest(row, std::min<Offset>(n_neighbours, 16 + Offset(8) * x.users.size(j)));
     for (SparseEntries* entries : {&lower, &row}) {
       for (SparseEntry& entry : *entries) entry.value *= root[entry.column];
     }
@@ -120,7 +125,7 @@ class Regression {
     for (Index a = 0; a < n; ++a) {
       gather(near, a);
       vectors(0, a) = near[a].value;
-      vectors(1, a) = kRidge + 2 * gram_.diagonal[near[a].column];
+      vectors(1, a) = kRidge + (1 + kDropout) * gram_.diagonal[near[a].column];
     }
     solve_ridge(system_, n, vectors);
     for (Index a = 0; a < n; ++a) {
@@ -174,8 +179,7 @@ SparseMatrix regress_items(const Choices& choices, Index n_neighbours, Execution
 }  // namespace
 
 SparseMatrix fit_item_precision(const Choices& choices, Index n_neighbours, Execution& execution) {
-  return strongest_transposed(regress_items(choices, n_neighbours, execution), Index(2 * n_neighbours),
-                              execution);
+  return strongest_transposed(regress_items(choices, n_neighbours, execution), 2 * n_neighbours, execution);
 }
 
 }  // namespace fuserec

@@ -2,10 +2,10 @@
 // user's row, the conditional mean of x_j is sum_l b_lj x_l, with b_lj = -omega_jl / omega_jj. Each column of
 // B is estimated alone (Besag's pseudo-likelihood), by a ridge regression on the item's nearest neighbours N:
 //
-//   b_Nj = inverse(G_NN + diag(ridge + G_ll)) G_Nj,      G = X'WX.
+//   b_Nj = inverse(G_NN + diag(ridge + c G_ll)) G_Nj,      G = X'WX.
 //
-// W weighs a user by (their number of items)^-1/2. The part of the ridge that grows with an item's popularity
-// is what dropout of half the entries would add.
+// W weighs a user down by a power of their number of items. The part of the ridge that grows with an item's
+// popularity is what randomly dropping entries of X would add.
 #pragma once
 
 #include "choices/history.h"

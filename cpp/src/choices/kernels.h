@@ -13,11 +13,12 @@ inline constexpr Index kSolverVectors = 6;
 FUSEREC_KERNEL(void, solve_ridge, (const Panel& lower, Index n, Panel& vectors));
 
 // The products of a user's two taste vectors with those of some items. For the k-th item, column k of `out`
-// gets the first vector's product over the leading line, then over all lines, and then the second vector's.
+// gets the first vector's product over the leading line, a third of the lines and all of them, and then the
+// second vector's.
 FUSEREC_KERNEL(void, taste_products,
                (const Grid<float>& taste, const Panel& user, const Index* items, Index n, float* const* out));
 
-// share = max(scale * signal, 0) and logarithm = about log(share + floor), for n in whole lines.
+// share = scale * signal within [0, 2], and logarithm = about log(share + floor), for n in whole lines.
 FUSEREC_KERNEL(void, share_and_logarithm,
                (const float* signal, Index n, float scale, float floor, float* share, float* logarithm));
 

@@ -34,7 +34,7 @@ void multiply_symmetric(const Panel& lower, const float* diagonal, const float* 
 
 }  // namespace
 
-// The ridge doubles the diagonal, so the system is well conditioned and a few steps are enough.
+// The ridge is a large part of the diagonal, so the system is well conditioned and a few steps are enough.
 void solve_ridge(const Panel& lower, Index n, Panel& vectors) {
   constexpr int kMostSteps = 20;
   constexpr float kTolerance = 1e-4f;  // Of the squared residual, against the first.
@@ -69,8 +69,10 @@ void taste_products(const Grid<float>& taste, const Panel& user, const Index* it
   for (Index k = 0; k < n && width > 0; ++k) {
     const float* item = taste.row(items[k]);
     out[0][k] = inner(user.row(0), item, kLine);
-    out[1][k] = inner(user.row(0), item, width);
-    out[2][k] = inner(user.row(1), item, width);
+    const Index middle = whole_lines(width / 3);
+    out[1][k] = inner(user.row(0), item, middle);
+    out[2][k] = out[1][k] + inner(user.row(0) + middle, item + middle, width - middle);
+    out[3][k] = inner(user.row(1), item, width);
   }
 }
 
@@ -78,8 +80,9 @@ void taste_products(const Grid<float>& taste, const Panel& user, const Index* it
 void share_and_logarithm(const float* signal, Index n, float scale, float floor, float* share,
                          float* logarithm) {
   constexpr float kUnit = 1.0f / (1 << 23), kLogTwo = 0.69314718f;
+  using Eigen::internal::pmax, Eigen::internal::pmin;
   for (Index k = 0; k < n; k += kLanes)
-    pstore(share + k, Eigen::internal::pmax(pmul(broadcast(scale), load(signal + k)), broadcast(0)));
+    pstore(share + k, pmin(pmax(pmul(broadcast(scale), load(signal + k)), broadcast(0)), broadcast(2)));
   for (Index k = 0; k < n; ++k) {
     const float value = share[k] + floor;
     std::int32_t bits;

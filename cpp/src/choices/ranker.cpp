@@ -13,8 +13,8 @@ constexpr Index kUnits = ChoiceRanker::kUnits;
 constexpr Index kBatch = 32;
 constexpr Index kChunk = 16;
 constexpr Index kLeastSteps = 100;
-constexpr float kStepSize = 0.03f;
-constexpr float kRidge = 5;
+constexpr float kStepSize = 0.02f;
+constexpr float kRidge = 10;
 constexpr float kNormalization = 0.05f;
 
 // Weights are a panel with a row per feature and a last row for the output.

@@ -14,6 +14,7 @@ constexpr Index kSparseSignals = 3;
 
 // The rough score adds up each sparse signal's share of its largest value with these weights.
 constexpr float kRoughWeights[kSparseSignals][kWeightings] = {{2, 1, 1, 1}, {0, 0, 1, 1}, {0.3f, 0, 0, 0.3f}};
+constexpr float kRoughTrend = 3, kRoughPopularity = 0.1f;  // With times, and without.
 
 // The mean of decay^steps over the steps [first, first + n), which choices at one time share.
 float mean_decay(float decay, Index first, Index n) {
@@ -73,13 +74,17 @@ void UserSignals::spread(SparseRow row, const Weights& given, Index signal) {
   reserve(row.size);
   SignalScratch& s = *scratch_;
   const Weights weights = given;
+  const bool with_squares = signal == kPrecision && !items_.signals.timed();
+  const Weights squared{{0, 0, 0, with_squares ? weights[kAll] : 0}};
   Weights* sums = s.sums[signal / kWeightings].data();
   Index *slots = s.slot.data(), *items = s.item.data(), next = s.n_slots;
   for (Index k = 0; k < row.size; ++k) {
     const Index item = items[next] = row.column[k], fresh = slots[item] == 0;
     const Index slot = slots[item] += next & -fresh;
     next += fresh;
-    add_scaled(sums[slot], row.value[k], weights);
+    Weights terms = weights;
+    add_scaled(terms, std::abs(row.value[k]), squared);
+    add_scaled(sums[slot], row.value[k], terms);
   }
   s.n_slots = next;
 }
@@ -129,6 +134,7 @@ void UserSignals::load(History history) {
   mark_seen();
   weights_.assign(history.size, Weights{});
   n_counted_ = 0;
+  double log_lifts = 0;
   for (Index begin = 0, end = 0; begin < history.size; begin = end) {
     end = history.end_of_tie(begin);
     const auto decayed = [&](float decay) {
@@ -141,11 +147,15 @@ void UserSignals::load(History history) {
       weights_[k] = {{1, choice.strength, recent, latest}};
       add_item(choice.item, weights_[k]);
       ++n_counted_;
+      if (signals.chosen(choice.item))
+        log_lifts += items_.trend.log_shares[choice.item][0] + std::log(float(signals.n_items()));
     }
   }
+  mainstream_ = float(log_lifts / (n_counted_ + 1));
   rank_roughly();
   seeds_.clear();
-  for (const SparseEntry& entry : shortlist(24, nullptr)) seeds_.push_back(entry.column);
+  for (const SparseEntry& entry : shortlist(signals.n_shortlisted / 3 + 1, nullptr))
+    seeds_.push_back(entry.column);
   add_second_hop();
   const Panel best = measure(seeds_);
   for (Index signal = 0; signal < kSignals; ++signal) {
@@ -173,7 +183,8 @@ void UserSignals::rank_roughly() {
 
   const SignalScratch& s = *scratch_;
   const Index first = n_seen_ + 1, n = s.n_slots - first;
-  const float trend_weight = (signals.timed() ? 2 : 0.3) / trend.share[trend.leaders[0]];
+  const float trend_weight =
+      (signals.timed() ? kRoughTrend : kRoughPopularity) / trend.share[trend.leaders[0]];
   ranked_.resize(n);
   for (Index k = 0; k < n; ++k)
     ranked_[k] = {s.item[first + k], trend_weight * trend.share[s.item[first + k]]};
@@ -190,15 +201,11 @@ void UserSignals::rank_roughly() {
       ranked_[k].value +=
           (scale[0] * sums[k][0] + scale[1] * sums[k][1]) + (scale[2] * sums[k][2] + scale[3] * sums[k][3]);
   }
-  unchosen_.clear();
   Index kept = 0;
   for (Index k = 0; k < n; ++k) {
     const auto [item, score] = ranked_[k];
-    if (signals.counts[item] > 0) {
-      ranked_[kept++] = {item, std::max(score, 0.0f)};
-    } else {
-      unchosen_.push_back({item, s.sums[2][first + k][kAll]});
-    }
+    ranked_[kept] = {item, std::max(score, 0.0f)};
+    kept += signals.counts[item] > 0;
   }
   ranked_.resize(kept);
   n_ranked_slots_ = s.n_slots;
@@ -224,8 +231,14 @@ SparseEntries UserSignals::shortlist(Index n, const ItemFilter& allowed) const {
   return best;
 }
 
-SparseEntries UserSignals::shortlist_unchosen(Index n, const ItemFilter& allowed) const {
-  SparseEntries best = unchosen_;
+SparseEntries UserSignals::shortlist_by_content(Index n, bool chosen, const ItemFilter& allowed) const {
+  const SignalScratch& s = *scratch_;
+  SparseEntries best;
+  for (Index slot = n_seen_ + 1; slot < n_ranked_slots_ && !items_.signals.content.empty(); ++slot) {
+    const float nearness = s.sums[kNeighbours / kWeightings][slot][kAll];
+    if (items_.signals.chosen(s.item[slot]) == chosen && nearness > 0)
+      best.push_back({s.item[slot], nearness});
+  }
   keep_allowed(best, allowed);
   keep_strongest(best, n);
   return best;
@@ -251,7 +264,8 @@ Panel UserSignals::measure(const std::vector<Index>& items) const {
     }
     out(kSecondHop, k) = s.second_hop[slot];
   }
-  float* const tastes[] = {out.row(kBroadTaste), out.row(kTaste), out.row(kLatestTaste)};
+  float* const tastes[] = {out.row(kBroadTaste), out.row(kMiddleTaste), out.row(kTaste),
+                           out.row(kLatestTaste)};
   taste_products(items_.signals.taste, taste_, items.data(), count(items), tastes);
   measure_words(items, out);
   return out;

@@ -17,13 +17,16 @@ struct alignas(16) Weights : std::array<float, kWeightings> {};
 // The first row of each signal. Those that are kWeightings apart have a row per weighting.
 enum Signal {
   kPrecision = 0,
+  // Without times that row is free. It sums signed squares, which tell one strong tie from many weak ones.
+  kPrecisionSquares = kPrecision + kLatest,
   kTransitions = kPrecision + kWeightings,
   kNeighbours = kTransitions + kWeightings,  // The user's items that are nearest by content.
-  kWords = kNeighbours + kWeightings,        // The cosine with all of the user's items.
+  kWords = kNeighbours + kWeightings,        // The sum of the cosines with the user's items.
   kSecondHop = kWords + kWeightings,         // The precision again, from the items that it favours.
   kBroadTaste,                               // The leading directions of the embedding,
+  kMiddleTaste,                              // a third of them,
   kTaste,                                    // all of them,
-  kLatestTaste,                              // and those for the latest items.
+  kLatestTaste,                              // and all of them for the latest items.
   kSignals
 };
 
@@ -68,13 +71,15 @@ class UserSignals {
   const ItemView& items() const { return items_; }
   History history() const { return history_; }
   Index n_counted() const { return n_counted_; }  // The items of the history that have any weight.
-  bool has_seen(Index item) const;                // Of the model's items.
+  // The mean log popularity of those, against that of an average item.
+  float mainstream() const { return mainstream_; }
+  bool has_seen(Index item) const;  // Of the model's items.
 
   // The n most promising of the allowed items that somebody chose, by a fixed sum of the sparse signals and
   // the trend. They are in no order, and the user has seen none of them. A null filter allows all.
   SparseEntries shortlist(Index n, const ItemFilter& allowed) const;
-  // Likewise for the items that nobody chose, by content.
-  SparseEntries shortlist_unchosen(Index n, const ItemFilter& allowed) const;
+  // Likewise by content alone, among the items that somebody chose or those that nobody did.
+  SparseEntries shortlist_by_content(Index n, bool chosen, const ItemFilter& allowed) const;
 
   // A row per Signal and a column per item, which must be the model's.
   Panel measure(const std::vector<Index>& items) const;
@@ -99,11 +104,12 @@ class UserSignals {
   History history_;
   std::vector<Weights> weights_;  // Per choice.
   Index n_counted_ = 0;
+  float mainstream_ = 0;
   Index n_seen_ = 0;  // The seen items have the slots from 1 to this.
   Index n_ranked_slots_ = 0;
-  Panel taste_;                      // For all items, and for the latest.
-  SparseEntries ranked_, unchosen_;  // The unseen items that a signal has reached, with their rough scores.
-  std::vector<Index> seeds_;         // The best of the former.
+  Panel taste_;               // For all items, and for the latest.
+  SparseEntries ranked_;      // The unseen items that a signal has reached, with their rough scores.
+  std::vector<Index> seeds_;  // The best of the former.
   std::array<float, kSignals> peaks_{};
 };
 

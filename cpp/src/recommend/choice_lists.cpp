@@ -8,7 +8,6 @@ namespace {
 
 constexpr Index kFewCandidates = 1000;  // So many are all scored, and more only filter the shortlist.
 constexpr Index kUnchosenShortlisted = 4;
-constexpr double kLikingWeight = 1;
 constexpr Index kSpareForDiversity = 90;
 constexpr double kLikenessCost = 10;  // In the score, at a diversity of 1.
 
@@ -76,7 +75,7 @@ void ChoiceLists::gather_candidates(Index n) {
   const Index wanted = all ? known.n_items() : Index(long_enough);
   for (const SparseEntry& entry : signals_.shortlist(wanted, filter)) items_.push_back(entry.column);
   if (!all && count(items_) == wanted) {
-    for (const SparseEntry& entry : signals_.shortlist_unchosen(kUnchosenShortlisted, filter))
+    for (const SparseEntry& entry : signals_.shortlist_by_content(kUnchosenShortlisted, false, filter))
       items_.push_back(entry.column);
   } else {
     for (Index item = 0; item < known.n_items(); ++item) {
@@ -107,7 +106,7 @@ void ChoiceLists::pick_best(Index n_picks) {
     if (count(picks_) == n_picks && pick.score < picks_[0].score) break;
     if (request_.predictor) {
       pick.parts = request_.predict(user_, pick.item);
-      pick.score += kLikingWeight * log_chance_of_liking(request_, pick.parts);
+      pick.score += log_chance_of_liking(request_, pick.parts);
     }
     picks_.push_back(pick);
     std::push_heap(picks_.begin(), picks_.end());

@@ -1,6 +1,6 @@
 // The default lists. An item's score is
 //
-//   log P(the user chooses it next) + w log P(they rate it above the average rating),
+//   log P(the user chooses it next) + log P(they rate it above the average rating),
 //
 // from the choice model and from the rating model. Without ratings there is only the first term.
 #pragma once
