@@ -18,6 +18,26 @@ py::class_<Model> bind_model(py::module_& module) {
           "pairs"_a, "additions"_a = Additions(), py::kw_only(), "with_std"_a = false, "conditional"_a = true,
           "clip"_a = true, "threads"_a = 0)
       .def(
+          "predict_distribution",
+          [](const Model& self, const Ratings& pairs, const Additions& additions, bool conditional,
+             int threads) {
+            const PredictOptions options{true, conditional, true, interruptible(threads)};
+            Distributions found =
+                without_gil([&] { return self.predict_distribution(pairs, options, additions); });
+            return py::make_tuple(to_array(std::move(found.levels)), to_array(std::move(found.chances)));
+          },
+          "pairs"_a, "additions"_a, py::kw_only(), "conditional"_a = true, "threads"_a = 0)
+      .def(
+          "predict_interval",
+          [](const Model& self, const Ratings& pairs, const Additions& additions, double level,
+             bool conditional, int threads) {
+            const PredictOptions options{true, conditional, true, interruptible(threads)};
+            Intervals found =
+                without_gil([&] { return self.predict_interval(pairs, level, options, additions); });
+            return py::make_tuple(to_array(std::move(found.low)), to_array(std::move(found.high)));
+          },
+          "pairs"_a, "additions"_a, py::kw_only(), "level"_a, "conditional"_a = true, "threads"_a = 0)
+      .def(
           "log_likelihood",
           [](const Model& self, const Ratings& ratings, int threads) {
             return without_gil([&] { return self.log_likelihood(ratings, interruptible(threads)); });

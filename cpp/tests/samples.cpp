@@ -136,6 +136,9 @@ std::vector<double> use_everything(const Model& model, const Runtime& runtime) {
   const Predictions predictions = model.predict(pairs, {true, true, true, runtime}, additions);
   keep(predictions.mean);
   keep(predictions.std);
+  keep(model.predict_interval(pairs, 0.8, {true, true, true, runtime}, additions).low);
+  if (inputs.has_time)
+    keep(model.predict_distribution(pairs, {true, true, true, runtime}, additions).chances.values);
   RecommendOptions options;
   options.runtime = runtime;
   keep(model.recommend({0, new_user - 1}, options).score);

@@ -212,6 +212,12 @@ class Model:
         clip: bool = True,
         threads: int = 0,
     ) -> tuple[_Floats, _Floats]: ...
+    def predict_distribution(
+        self, pairs: Rows, additions: Additions, *, conditional: bool = True, threads: int = 0
+    ) -> tuple[_Floats, _Floats]: ...
+    def predict_interval(
+        self, pairs: Rows, additions: Additions, *, level: float, conditional: bool = True, threads: int = 0
+    ) -> tuple[_Floats, _Floats]: ...
     def recommend(
         self,
         users: ArrayLike,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any, Literal, Self, overload
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from fuserec import _core
 from fuserec.codebook import CodedRatings
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
@@ -164,15 +166,55 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         `history` holds ratings that `fit` did not see, and the features are those of new ids. The model is
         not changed.
         """
-        codebook, additions = self._fitted.codebook.extended(history, user_features, item_features)
+        query = self._query(pairs, history, user_features, item_features)
         mean, std = self._fitted.model.predict(
-            codebook.code_pairs(prepare_pairs(pairs, codebook.columns)),
-            additions,
+            *query,
             with_std=bool(return_std),
             conditional=bool(conditional),
             threads=thread_count(self.n_jobs),
         )
         return (mean, std) if return_std else mean
+
+    def predict_distribution(
+        self,
+        pairs: Any,
+        *,
+        conditional: bool = True,
+        history: Any = None,
+        user_features: Any = None,
+        item_features: Any = None,
+    ) -> pd.DataFrame:
+        """The chance of each rating on a discrete scale: a row per pair, and a column per level, rising.
+
+        Each row adds up to 1, and its mean is `predict`'s. The arguments are those of `predict`.
+        """
+        query = self._query(pairs, history, user_features, item_features)
+        levels, chances = self._fitted.model.predict_distribution(
+            *query, conditional=bool(conditional), threads=thread_count(self.n_jobs)
+        )
+        return pd.DataFrame(chances, columns=pd.Index(levels, name="rating"), copy=False)
+
+    def predict_interval(
+        self,
+        pairs: Any,
+        level: float = 0.9,
+        *,
+        conditional: bool = True,
+        history: Any = None,
+        user_features: Any = None,
+        item_features: Any = None,
+    ) -> tuple[Vector, Vector]:
+        """Arrays `low, high`, within the scale, that hold each pair's rating with the chance `level`."""
+        if not isinstance(level, Real):
+            raise ValueError(f"level must be a number between 0 and 1, not {level!r}")
+        query = self._query(pairs, history, user_features, item_features)
+        return self._fitted.model.predict_interval(
+            *query, level=level, conditional=bool(conditional), threads=thread_count(self.n_jobs)
+        )
+
+    def _query(self, pairs: Any, *additions: Any) -> tuple[_core.Rows, _core.Additions]:
+        codebook, added = self._fitted.codebook.extended(*additions)
+        return codebook.code_pairs(prepare_pairs(pairs, codebook.columns)), added
 
     def recommend(
         self,

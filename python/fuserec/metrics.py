@@ -10,7 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from fuserec.tables import Columns, IdIndex, as_frame, prepare_ratings
 
-__all__ = ["interval_coverage", "log_likelihood", "mae", "ndcg_at_k", "recall_at_k", "rmse", "wrmse"]
+__all__ = [
+    "auc",
+    "brier_score",
+    "interval_coverage",
+    "log_likelihood",
+    "log_loss",
+    "mae",
+    "ndcg_at_k",
+    "recall_at_k",
+    "rmse",
+    "wrmse",
+]
 
 
 def rmse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
@@ -45,16 +56,52 @@ def wrmse(y_true: ArrayLike, y_pred: ArrayLike, users: Any, covariances: Mapping
 
 def log_likelihood(y_true: ArrayLike, y_pred: ArrayLike, std: ArrayLike) -> float:
     """Mean log density of the ratings under normal predictions. Higher is better."""
-    errors, spread = _errors_and_spread(y_true, y_pred, std)
-    return float(-np.mean(0.5 * (errors / spread) ** 2 + np.log(spread)) - 0.5 * np.log(2 * np.pi))
+    errors, sd = _errors_and_std(y_true, y_pred, std)
+    return float(-np.mean(0.5 * (errors / sd) ** 2 + np.log(sd)) - 0.5 * np.log(2 * np.pi))
 
 
 def interval_coverage(y_true: ArrayLike, y_pred: ArrayLike, std: ArrayLike, level: float = 0.9) -> float:
     """The share of ratings inside the central normal interval that should hold `level` of them."""
     if not 0 < level < 1:
         raise ValueError(f"level must be between 0 and 1, not {level}")
-    errors, spread = _errors_and_spread(y_true, y_pred, std)
-    return float(np.mean(np.abs(errors) <= NormalDist().inv_cdf(0.5 + level / 2) * spread))
+    errors, sd = _errors_and_std(y_true, y_pred, std)
+    return float(np.mean(np.abs(errors) <= NormalDist().inv_cdf(0.5 + level / 2) * sd))
+
+
+def log_loss(y_true: ArrayLike, distribution: Any) -> float:
+    """Minus the mean log chance of the ratings given. Lower is better.
+
+    `distribution` is a table from `predict_distribution` or, for ratings of 0 and 1, the chances of a 1. A
+    chance counts as at least 1e-15, so a rating at a level that the table lacks has a finite price.
+    """
+    chances, is_given = _chances(y_true, distribution)
+    return float(-np.mean(np.log(np.maximum((chances * is_given).sum(axis=1), 1e-15))))
+
+
+def brier_score(y_true: ArrayLike, distribution: Any) -> float:
+    """Half of the mean squared distance from the chances to what happened: 0 is best, and 1 is worst.
+
+    On two levels that is the mean squared error of the probability. The arguments are those of `log_loss`.
+    """
+    chances, is_given = _chances(y_true, distribution)
+    return float(np.mean(((chances - is_given) ** 2).sum(axis=1) + ~is_given.any(axis=1)) / 2)
+
+
+def auc(y_true: ArrayLike, y_pred: ArrayLike, *, threshold: float | None = None) -> float:
+    """The chance that a liked rating has a higher prediction than one that is not liked. A tie counts half.
+
+    Liked is rated `threshold` or more. Without one, the ratings must have two values.
+    """
+    from sklearn.metrics import roc_auc_score
+
+    _errors(y_true, y_pred)
+    truth = _finite(y_true, "y_true")
+    if threshold is None and len(np.unique(truth)) > 2:
+        raise ValueError("the ratings have more than two values: give the threshold from which one is liked")
+    liked = truth >= (truth.max() if threshold is None else threshold)
+    if liked.all() or not liked.any():
+        raise ValueError("the AUC needs both liked ratings and others")
+    return float(roc_auc_score(liked, _finite(y_pred, "y_pred")))
 
 
 def recall_at_k(
@@ -79,6 +126,25 @@ def ndcg_at_k(
     return float(np.sum(gains) / np.count_nonzero(n_liked))
 
 
+def _chances(y_true: ArrayLike, distribution: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Per rating and level: its chance, and whether it is the rating given."""
+    truth = _finite(y_true, "y_true")
+    if np.ndim(distribution) == 1:
+        if not np.isin(truth, (0, 1)).all():
+            raise ValueError(
+                "one chance per rating suits ratings of 0 and 1: pass the table of predict_distribution"
+            )
+        distribution = pd.DataFrame({0: 1 - np.asarray(distribution), 1: np.asarray(distribution)})
+    if not isinstance(distribution, pd.DataFrame):
+        raise ValueError("the chances must be a table with a column named for each level")
+    chances = _finite(distribution, "a chance").reshape(distribution.shape)
+    if len(truth) == 0 or len(truth) != len(chances):
+        raise ValueError(f"cannot score {len(chances)} distributions against {len(truth)} ratings")
+    if (chances < 0).any() or not np.allclose(chances.sum(axis=1), 1, atol=1e-4):
+        raise ValueError("each rating's chances must lie from 0 to 1, and add up to 1")
+    return chances, np.isclose(truth[:, None], distribution.columns.to_numpy(dtype=float), rtol=1e-12, atol=0)
+
+
 def _finite(values: ArrayLike, name: str) -> NDArray[np.float64]:
     numbers = np.asarray(values, dtype=np.float64).ravel()
     if not np.isfinite(numbers).all():
@@ -93,13 +159,13 @@ def _errors(y_true: ArrayLike, y_pred: ArrayLike) -> NDArray[np.float64]:
     return truth - predicted
 
 
-def _errors_and_spread(
+def _errors_and_std(
     y_true: ArrayLike, y_pred: ArrayLike, std: ArrayLike
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    errors, spread = _errors(y_true, y_pred), _finite(std, "std")
-    if len(spread) not in (1, len(errors)) or (spread <= 0).any():
+    errors, sd = _errors(y_true, y_pred), _finite(std, "std")
+    if len(sd) not in (1, len(errors)) or (sd <= 0).any():
         raise ValueError("std must be positive: one number, or one per rating")
-    return errors, spread
+    return errors, sd
 
 
 def _hits(

@@ -34,6 +34,15 @@ struct Predictions {
   std::vector<double> std;  // Empty unless asked for.
 };
 
+struct Distributions {
+  std::vector<double> levels;  // The distinct ratings of the fit, rising.
+  Matrix chances;              // A row per pair and a column per level. Each row adds up to 1.
+};
+
+struct Intervals {
+  std::vector<double> low, high;
+};
+
 // Omega_i over the items that a user rated, as its upper triangle's non-zero entries.
 struct UserPrecision {
   std::vector<Index> items;
@@ -77,6 +86,14 @@ class FUSEREC_API Model {
   // The index -1 stands for a user or an item of which nothing is known.
   Predictions predict(const Pairs& pairs, const PredictOptions& options = {},
                       const Additions& additions = {}) const;
+
+  // The chance of each level of a discrete scale. Their mean is that of predict(). The first call also learns
+  // how users and items use the scale.
+  Distributions predict_distribution(const Pairs& pairs, PredictOptions options = {},
+                                     const Additions& additions = {}) const;
+  // Normal intervals that hold a rating with the chance `level`, cut to the rating range.
+  Intervals predict_interval(const Pairs& pairs, double level = 0.9, PredictOptions options = {},
+                             const Additions& additions = {}) const;
 
   // The best items for each of these users.
   Recommendations recommend(const std::vector<Index>& users, const RecommendOptions& options = {},

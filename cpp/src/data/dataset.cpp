@@ -168,13 +168,17 @@ void Dataset::index() {
   }
 }
 
-Ratings Dataset::ratings_as_given() const {
-  Ratings given = ratings;
-  if (centre == 0 && scale == 1) return given;
+void Dataset::restore_units(std::vector<double>& values) const {
+  if (centre == 0 && scale == 1) return;
   // Undoing the standardisation leaves 3.0000000000000004 for 3, so the last digits are rounded off.
   const double largest = std::max({std::abs(lowest), std::abs(highest), 1e-100});
   const double unit = std::pow(10.0, 13 - std::ceil(std::log10(largest)));
-  for (double& value : given.value) value = std::round((centre + scale * value) * unit) / unit;
+  for (double& value : values) value = std::round((centre + scale * value) * unit) / unit;
+}
+
+Ratings Dataset::ratings_as_given() const {
+  Ratings given = ratings;
+  restore_units(given.value);
   return given;
 }
 

@@ -54,7 +54,9 @@ struct Dataset {
   // Fills in the derived members here and of both sides.
   void index();
 
-  Ratings ratings_as_given() const;  // In the caller's units.
+  // These two go back to the caller's units.
+  void restore_units(std::vector<double>& values) const;
+  Ratings ratings_as_given() const;
 
   Index size() const { return count(ratings.value); }
   bool timed() const { return !ratings.time.empty() || !events.time.empty(); }

@@ -26,11 +26,19 @@ class Reasons {
     if (predictor_.factors()) add_factor_stage();
     if (predictor_.fused_mean()) add_fused_model();
     add_correlation();
-    add(Kind::time, -1, kNaN, predictor_.predict(view_, query_).time);
+    const Parts parts = predictor_.predict(view_, query_);
+    add(Kind::time, -1, kNaN, parts.time);
 
     std::vector<Reason> reasons;
     for (const auto& [key, reason] : found_) {
       if (reason.contribution != 0 || reason.kind == Kind::baseline) reasons.push_back(reason);
+    }
+    // Near an end of the scale, all the terms that lead there from the baseline count for less.
+    const double baseline = reasons[0].contribution / data_.scale,
+                 limited = model_.soft_limits(parts.total());
+    if (limited != parts.total() && baseline != parts.total()) {
+      for (Index k = 1; k < count(reasons); ++k)
+        reasons[k].contribution *= (limited - baseline) / (parts.total() - baseline);
     }
     reasons[0].contribution += data_.centre;
     return reasons;

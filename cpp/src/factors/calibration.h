@@ -1,18 +1,17 @@
-// Two corrections that make the predictive variances honest.
+// Makes the predictions of a finished fit agree with its leave-one-out results.
 #pragma once
-
-#include <vector>
 
 #include "factors/inference/side_fit.h"
 
 namespace fuserec {
 
-// The exact variance of a sample of edges, over what the variances of single entries add up to.
+// The model keeps no covariances. This is the factor on its variances with which they add up to the exact
+// variance of a sample of edges. It is at most 1, as the errors of a row's entries cancel each other in part.
 float variance_share(const Graph& graph, const SideFit& users, const SideFit& items,
                      const LargeVector<Cavity>& cavities);
 
-// The factor on the variances with which 90% intervals cover 90 to 91% of the leave-one-out residuals, as far
-// as it keeps their standardised mean square near 1. It matters where a fit has stopped early.
-float variance_gain(const std::vector<float>& residual, const std::vector<float>& sd);
+// Sets the bias, which gives the leave-one-out residuals a mean of zero, and the gain on all variances, with
+// which 90% intervals cover them as they should. Also sets the overlap of the two cold shifts.
+void calibrate(FactorModel& model);
 
 }  // namespace fuserec

@@ -46,6 +46,12 @@ struct FactorSide {
   std::vector<float> unknown_variance;
   std::vector<float> cold_shift;  // Added to either mean: people rate what they expect to like.
 
+  // A pair's latent value gains the product of the two rows' tail values (factors/prior/long_tail.h). This is
+  // empty, or has one per row. An added row has the regression on [1, features], or else the last value.
+  std::vector<float> tail;
+  Grid<float> tail_weights;
+  float unknown_tail = 0;
+
   std::vector<float> design_square;  // The mean square of what each entry is multiplied by.
 
   Lazy<RowCache> row_cache;  // Derived for the first prediction.
@@ -65,6 +71,7 @@ struct RatingScale {
   float rate = 0;
   float inflection = 0;
   float variance_gain = 1;  // Multiplies the variance of every rating.
+  double bias = 0;          // Is added to its mean.
 };
 
 // A random effect per cell, where a cell is a combination of a user, an item and a context level.
@@ -82,7 +89,7 @@ struct EffectTable {
 struct Convergence {
   std::vector<double> losses;  // After each sweep.
   double loss = 0;             // Of the result.
-  double last_gain = 0;        // Per sweep, when they stopped.
+  double last_change = 0;      // Per sweep, when they stopped.
   bool converged = true;
 };
 
@@ -96,6 +103,8 @@ struct FactorModel {
   // their missing covariances.
   float variance_share = 1;
   float cold_overlap = 0;  // What the two sides' cold shifts count twice, if neither row has ratings.
+  // Whether history changes a known user's variances in proportion. Models of format 1 replace them.
+  bool anchors_variance = false;
   std::vector<EffectTable> effects;
 
   // Per rating of the Dataset, in its order and units: the leave-one-out residual, and its standard

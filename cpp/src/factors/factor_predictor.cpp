@@ -54,6 +54,7 @@ Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const R
   Latent sum{taste, posterior_variance, model_.noise * u.noise_scale * v.noise_scale};
   add_own_terms(u, model_.items, v, model_.rank, sum);
   add_own_terms(v, model_.users, u, model_.rank, sum);
+  sum.mean += u.tail * v.tail;
   if (u.cold && v.cold) sum.mean -= model_.cold_overlap;
   for (Index k = 0; k < count(model_.effects); ++k) {
     const Effect found = effect(k, user, item, u, context);
@@ -100,10 +101,10 @@ double FactorPredictor::item_noise_scale(Index item) const {
   return std::sqrt(row.noise_scale + std::min(row.posterior_variance / model_.noise, 1.0f));
 }
 
-// user: [a, u, beta, 1, x,     cold]
-// item: [1, v, y,    b, alpha, -overlap if cold]
+// user: [a, u, beta, 1, x,     tail, cold]
+// item: [1, v, y,    b, alpha, tail, -overlap if cold]
 Index FactorPredictor::width() const {
-  return model_.users.mean.cols + 2 + count(model_.users.interaction_features);
+  return model_.users.mean.cols + 3 + count(model_.users.interaction_features);
 }
 
 void FactorPredictor::user_vector(Index user, const Index* context, float* out) const {
@@ -111,6 +112,7 @@ void FactorPredictor::user_vector(Index user, const Index* context, float* out) 
   float* rest = std::copy_n(row.mean, model_.users.mean.cols, out);
   *rest++ = 1;
   rest = std::copy_n(row.interaction_features, model_.users.interaction_features.size(), rest);
+  *rest++ = row.tail;
   *rest++ = row.cold;
   out[0] -= model_.scale.inflection;
   for (Index k = 0; k < count(model_.effects); ++k) {
@@ -122,24 +124,19 @@ void FactorPredictor::user_vector(Index user, const Index* context, float* out) 
 
 void FactorPredictor::item_vector(Index item, const Index* context, float* out) const {
   const RowView row = items_[item];
-  write_design(model_.items, model_.rank, row.mean, row.features, out);
+  out[0] = 1;
+  std::copy_n(row.interaction_features, model_.items.interaction_features.size(),
+              std::copy_n(row.mean + 1, model_.rank, out + 1));
   float* offset = out + model_.users.mean.cols;
   *offset = row.mean[0];
   float* end = std::copy(row.mean + 1 + model_.rank, row.mean + model_.items.mean.cols, offset + 1);
+  *end++ = row.tail;
   *end++ = row.cold ? -model_.cold_overlap : 0;
   for (const EffectTable& table : model_.effects) {
     if (table.by_item && !table.by_user) *offset += find_effect(table, data_, 0, item, context).mean;
   }
   std::transform(out, end, out,
                  [factor = sharpness(model_.scale, row.posterior_variance)](float x) { return factor * x; });
-}
-
-void FactorPredictor::user_embedding(Index user, float* out) const {
-  std::copy_n(users_[user].embedding, embedding_width(), out);
-}
-
-void FactorPredictor::item_embedding(Index item, float* out) const {
-  std::copy_n(items_[item].embedding, embedding_width(), out);
 }
 
 }  // namespace fuserec

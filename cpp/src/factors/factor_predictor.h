@@ -53,12 +53,6 @@ class FactorPredictor {
   void item_vector(Index item, const Index* context, float* out) const;
   double response(double score) const;
 
-  // user_embedding . item_embedding reconstructs who rated what (1 or 0), history included. Entries come in
-  // order of falling importance, so the first k give a reconstruction of rank k. Zero without ratings.
-  Index embedding_width() const { return model_.users.embedding.cols; }
-  void user_embedding(Index user, float* out) const;
-  void item_embedding(Index item, float* out) const;
-
  private:
   RowState fold_in_user(Index user, const Ratings& history, Index begin, Index end);
   void fold_in_users(const Extension& extension, Execution& execution);

@@ -28,7 +28,7 @@ FactorTerms FactorPredictor::terms(Index user, Index item, const Index* context)
   FactorTerms terms;
   double level = double(average_user[0]) + average_item[0];
   terms.user_offset = u.mean[0] - average_user[0];
-  terms.item_offset = v.mean[0] - average_item[0];
+  terms.item_offset = v.mean[0] - average_item[0] + u.tail * v.tail;
   for (Index t = 1; t <= model_.rank; ++t) {
     const double user_part = u.mean[t] - average_user[t], item_part = v.mean[t] - average_item[t];
     level += average_user[t] * average_item[t];

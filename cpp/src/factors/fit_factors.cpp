@@ -1,137 +1,104 @@
+// Chooses the size of the factor model, and fits it. docs/inference.md gives the reasons.
 #include "factors/fit_factors.h"
 
-#include <cmath>
-
-#include "data/embedding.h"
-#include "factors/calibration.h"
-#include "factors/inference/schedule.h"
-#include "factors/inference/side_fit.h"
-#include "factors/likelihood/observations.h"
+#include "factors/inference/converge.h"
+#include "factors/prior/interactions.h"
+#include "factors/prior/offsets.h"
 
 namespace fuserec {
 namespace {
 
-constexpr float kFirstSpread = 0.2f;
-constexpr int kSettlingSweeps = 2;  // Before any variance is learned.
+// With the offset and the observation, these ranks fill whole cache lines.
+constexpr Index kSmallRank = 14, kMediumRank = 30, kLargeRank = 62;
+// No factor is spare if the ratings remove this share of the prior variance of each. Spare ones stay below
+// 0.2.
+constexpr float kWellDetermined = 0.5f;
+constexpr Index kMostInteractions = 16;  // Per side.
+constexpr Index kManyEdges = 250'000;
 
-class FactorFit {
+class FactorStage {
  public:
-  FactorFit(const Dataset& data, const FactorOptions& options, const FactorModel* warm, Execution& execution)
+  FactorStage(const Dataset& data, const FactorOptions& options, const FactorModel* warm,
+              Execution& execution)
       : data_(data),
+        options_(options),
         warm_(warm),
         execution_(execution),
         graph_(data, execution),
-        schedule_(make_schedule(data, graph_, options, warm)),
-        users_(data.users, graph_.users, schedule_.rank, model_.users, execution),
-        items_(data.items, graph_.items, schedule_.rank, model_.items, execution),
-        observations_(data, graph_, warm, model_, execution) {
-    model_.rank = schedule_.rank;
-    describe_rows(options.seed);
-    if (warm) {
-      users_.start_warm(warm->users);
-      items_.start_warm(warm->items);
-    } else {
-      users_.start_cold(options.seed + 1);
-      items_.start_cold(options.seed + 2);
-    }
-    start_messages();
+        embedding_(embed(graph_, embedding_rank(), quick() ? 3 : 12, options.seed, execution)),
+        inputs_{data, graph_, embedding_, {}, options.seed} {
+    describe();
   }
 
-  FactorModel run() && {
-    for (int number = 0; number < schedule_.sweeps; ++number) sweep(number);
-    corrections_ = Buffer<CorrectionLine>();
-    finish_sides();
-    finish_residuals();
-    return std::move(model_);
+  FactorModel run() {
+    const Index first_rank = !quick() && supports(kMediumRank) ? kMediumRank : kSmallRank;
+    Converged best =
+        fit(warm_ ? warm_->rank : options_.rank.value_or(std::min(first_rank, most_rank())), true, warm_);
+    const auto offer = [&](Converged other) {
+      const bool is_better = other.squared_error < best.squared_error;
+      if (is_better) best = std::move(other);
+      return is_better;
+    };
+    for (bool grows = !warm_ && !options_.rank && !quick(); grows;) {
+      const Index rank = best.model.rank, larger = std::min({2 * rank + 2, kLargeRank, most_rank()});
+      grows = best.weakest_factor > kWellDetermined && larger > rank && supports(rank) &&
+              offer(fit(larger, true, nullptr));
+    }
+    if (!(best.squared_error <= offsets_error_)) {
+      inputs_.blank.users.interaction_features.clear();
+      inputs_.blank.items.interaction_features.clear();
+      offer(fit(best.model.rank, false, nullptr));
+    }
+    return std::move(best.model);
   }
 
  private:
-  void sweep(int number) {
-    execution_.enter("factors", number);
-    const bool settled = number >= kSettlingSweeps, last = number + 1 == schedule_.sweeps;
-    if (number == schedule_.first_fading_sweep) {
-      users_.fade_idle_factors(schedule_.fading);
-      items_.fade_idle_factors(schedule_.fading);
-    }
-    observations_.update(settled);
-    items_.update_rows(users_, {observations_.edges.data(), corrections(), nullptr});
-    if (!last) items_.learn_prior(users_, settled);
-    users_.update_rows(items_, {observations_.edges.data(), corrections(), observations_.cavities.data()});
-    if (!last) users_.learn_prior(items_, settled);
-    if (number < schedule_.sweeps - schedule_.averaged_sweeps) return;
-    users_.add_to_result();
-    items_.add_to_result();
+  bool quick() const { return options_.effort == Effort::quick; }
+  Index most_rank() const { return std::min(count(data_.users.rated), count(data_.items.rated)); }
+  // Whether there are at least as many rated pairs as factor values.
+  bool supports(Index rank) const {
+    return graph_.n_edges() >= Offset(rank) * (count(data_.users.rated) + count(data_.items.rated));
+  }
+  Index embedding_rank() const {
+    return std::min(quick()                                                   ? 16
+                    : supports(kMediumRank) && graph_.n_edges() >= kManyEdges ? 64
+                                                                              : 32,
+                    most_rank());
   }
 
-  void finish_sides() {
-    model_.variance_share = variance_share(graph_, users_, items_, observations_.cavities);
-    const float user_lift = users_.finish(items_, model_.variance_share);
-    const float item_lift = items_.finish(users_, model_.variance_share);
-    const float both =
-        dot(model_.users.cold_shift.data() + 1, model_.items.cold_shift.data() + 1, schedule_.rank);
-    model_.cold_overlap = (user_lift + item_lift) / 2 + both;
-  }
-
-  void finish_residuals() {
-    observations_.finish();
-    model_.scale.variance_gain = variance_gain(model_.residual, model_.sd);
-    for (float& sd : model_.sd) sd *= std::sqrt(model_.scale.variance_gain);
-  }
-
-  void describe_rows(std::uint64_t seed) {
+  void describe() {
+    FactorModel& blank = inputs_.blank;
+    blank.scale = make_scale(data_);
     const bool standardized = data_.users.scaling.has_constant;
-    describe_features(data_.users, standardized, schedule_.most_interactions, model_.users);
-    describe_features(data_.items, standardized, schedule_.most_interactions, model_.items);
+    describe_features(data_.users, standardized, blank.users);
+    describe_features(data_.items, standardized, blank.items);
+    const Offsets offsets(data_, blank.scale, execution_);
+    offsets_error_ = offsets.leave_one_out_error;
     if (warm_) {
-      model_.users.interaction_features = warm_->users.interaction_features;
-      model_.items.interaction_features = warm_->items.interaction_features;
+      blank.users.interaction_features = warm_->users.interaction_features;
+      blank.items.interaction_features = warm_->items.interaction_features;
+    } else if (!quick()) {
+      blank.users.interaction_features =
+          choose_interaction_features(data_.users, blank.users, data_.items, data_.ratings.user,
+                                      offsets.residual, kMostInteractions, execution_);
+      blank.items.interaction_features =
+          choose_interaction_features(data_.items, blank.items, data_.users, data_.ratings.item,
+                                      offsets.residual, kMostInteractions, execution_);
     }
-    const Index user_interactions = count(model_.users.interaction_features),
-                item_interactions = count(model_.items.interaction_features);
-    const Index width = 2 + schedule_.rank + std::max(user_interactions, item_interactions);
-    const Embedding embedding =
-        embed(graph_, schedule_.embedding_rank, schedule_.embedding_iterations, seed, execution_);
-    users_.prepare(embedding.users, std::vector<float>(embedding.singular_values.size(), 1),
-                   item_interactions, width);
-    items_.prepare(embedding.items, embedding.singular_values, user_interactions, width);
   }
 
-  // The users speak first, with no rating left out yet.
-  void start_messages() {
-    const Index width = whole_lines(1 + schedule_.rank), factors_end = 1 + schedule_.rank;
-    // Left uninitialised, for all threads to fill.
-    corrections_.resize((Offset(graph_.n_edges()) * width) / CorrectionLine::kSize + 1);
-    graph_.users.for_each_row(execution_, [&](Index user, int) {
-      const Index begin = graph_.users.edges.start[user], end = begin + graph_.users.degree(user);
-      std::fill(corrections() + Offset(begin) * width, corrections() + Offset(end) * width, Correction(0));
-      for (Index e = begin; e < end; ++e) observations_.edges[e].variance = warm_ ? 0 : kFirstSpread;
-      for (Index e = begin; warm_ && e < end; ++e) {
-        const Index item = graph_.users.other[e];
-        const float* mean = users_.mean().row(user);
-        const float shift = mean[0] + dot(mean + factors_end, items_.design().row(item) + factors_end,
-                                          users_.size() - factors_end);
-        observations_.edges[e].shift = shift;
-        observations_.cavities[e] = {
-            shift + dot(items_.mean().row(item), users_.design().row(user), items_.size()), 0, 0};
-      }
-    });
+  Converged fit(Index rank, bool with_factors, const FactorModel* warm) {
+    return converge(FactorFit(inputs_, rank, with_factors, warm, execution_), options_, execution_);
   }
-
-  struct alignas(64) CorrectionLine {
-    static constexpr Index kSize = 32;
-    Correction values[kSize];
-  };
-  Correction* corrections() { return reinterpret_cast<Correction*>(corrections_.data()); }
 
   const Dataset& data_;
+  const FactorOptions& options_;
   const FactorModel* warm_;
   Execution& execution_;
-  FactorModel model_;
   const Graph graph_;
-  const Schedule schedule_;
-  SideFit users_, items_;
-  Observations observations_;
-  Buffer<CorrectionLine> corrections_;
+  const Embedding embedding_;
+  FactorInputs inputs_;
+  double offsets_error_ = 0;
 };
 
 }  // namespace
@@ -139,12 +106,7 @@ class FactorFit {
 FactorModel fit_factors(const Dataset& data, const FactorOptions& options, const FactorModel* warm,
                         Execution& execution) {
   execution.enter("factors");
-  FactorModel model = FactorFit(data, options, warm, execution).run();
-  if (warm || options.rank || options.effort == Effort::quick) return model;
-  for (FactorOptions larger = options; (larger.rank = larger_rank(data, model));) {
-    model = FactorFit(data, larger, nullptr, execution).run();
-  }
-  return model;
+  return FactorStage(data, options, warm, execution).run();
 }
 
 }  // namespace fuserec

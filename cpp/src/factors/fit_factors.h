@@ -13,13 +13,13 @@ namespace fuserec {
 struct FactorOptions {
   std::optional<int> rank;  // Empty: from the shape of the data.
   Effort effort = Effort::normal;
-  bool draft = false;  // A warm continuation will follow, so the fit may stop early.
+  bool draft = false;  // The fit is preliminary, and may stop early.
   std::uint64_t seed = 0;
   int most_sweeps = 500;
 
-  // A search loosens its limit on steps, which is no reason to fit the factors again.
   bool is_same_stage(const FactorOptions& other) const {
-    return rank == other.rank && effort == other.effort && draft == other.draft && seed == other.seed;
+    return rank == other.rank && effort == other.effort && draft == other.draft && seed == other.seed &&
+           most_sweeps == other.most_sweeps;
   }
 };
 

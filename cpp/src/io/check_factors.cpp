@@ -43,6 +43,8 @@ void check_priors(const FactorSide& side) {
   require_size(side.unknown_mean, width, "means for unknown ids");
   require_positive(side.unknown_variance, width, "variances for unknown ids");
   require_size(side.cold_shift, width, "shifts for new ids");
+  if (!side.tail.empty()) require_size(side.tail, side.mean.rows, "tail values");
+  if (side.tail_weights.rows > 0) require_shape(side.tail_weights, n_cold, 1, "weights of the long tail");
   require_not_negative(side.design_square, width, "mean squares");
 }
 

@@ -26,16 +26,17 @@ FUSEREC_STORE_WHOLE(FeatureRows, values, described)
 
 FUSEREC_STORE_WHOLE(FactorSide, interaction_features, feature_centre, feature_gain, mean, variance, embedding,
                     noise_scale, degree, least_degree, history_centre, history_gain, weights, prior_variance,
-                    cold_weights, cold_variance, unknown_mean, unknown_variance, cold_shift, design_square,
-                    row_cache)
+                    cold_weights, cold_variance, unknown_mean, unknown_variance, cold_shift, tail,
+                    tail_weights, unknown_tail, design_square, row_cache)
 FUSEREC_STORE_WHOLE(RatingScale, lowest, highest, centre, unit, middle, reach, rate, inflection,
-                    variance_gain)
+                    variance_gain, bias)
 FUSEREC_STORE_WHOLE(EffectTable, by_user, by_item, column, prior_variance, keys, mean, variance)
-FUSEREC_STORE_WHOLE(Convergence, losses, loss, last_gain, converged)
-FUSEREC_STORE_WHOLE(FactorModel, rank, users, items, scale, noise, variance_share, cold_overlap, effects,
-                    residual, sd, convergence)
+FUSEREC_STORE_WHOLE(Convergence, losses, loss, last_change, converged)
+FUSEREC_STORE_WHOLE(FactorModel, rank, users, items, scale, noise, variance_share, cold_overlap,
+                    anchors_variance, effects, residual, sd, convergence)
 
 FUSEREC_STORE_WHOLE(TimeModel, mood_variance, mood_scale, drift_variance, drift_scale)
+FUSEREC_STORE_WHOLE(SoftLimits, low, low_margin, high, high_margin)
 FUSEREC_STORE_WHOLE(Penalties, user_fusion, item_fusion, precision_fusion, sparsity, tau)
 
 FUSEREC_STORE_WHOLE(SparseMatrix, rows, cols, start, column, value)
@@ -128,7 +129,8 @@ void visit(Archive<Stream>& archive, Summary& s) {
 
 template <class Stream>
 void visit(Archive<Stream>& archive, ModelState& m) {
-  archive(FUSEREC_NAMED(m.data, m.factors, m.fused, m.errors, m.time, m.innovation, m.std_scale, m.summary));
+  archive(FUSEREC_NAMED(m.data, m.factors, m.fused, m.errors, m.time, m.innovation, m.std_scale, m.summary,
+                        m.soft_limits));
   archive.unchecked(FUSEREC_NAMED(m.lowest, m.highest));
   std::shared_ptr<const ChoiceModel> choices = m.choices.share([] { return nullptr; });
   archive(FUSEREC_NAMED(m.effort, m.seed, choices));

@@ -3,6 +3,7 @@
 #include "fuserec/fit.h"
 
 #include "choices/fit_choices.h"
+#include "distribution/level_model.h"
 #include "fused/admm/size.h"
 #include "links/fit_links.h"
 #include "model/check_options.h"
@@ -120,7 +121,7 @@ class ModelFit {
     summary.history = factors.convergence.losses;
     summary.n_iter = count(summary.history);
     summary.objective = factors.convergence.loss;
-    summary.optimality = factors.convergence.last_gain;
+    summary.optimality = factors.convergence.last_change;
     summary.penalties = summary.ceiling = {kInfinity, kInfinity, kInfinity, kInfinity, kInfinity};
     summary.pooled_variance = 1;
   }
@@ -142,6 +143,10 @@ class ModelFit {
   void finish() {
     model_->lowest = options_.lowest_rating.value_or(data_.discrete ? data_.lowest : -kInfinity);
     model_->highest = options_.highest_rating.value_or(data_.discrete ? data_.highest : kInfinity);
+    // The thesis's model keeps its linear mean, unless that is to be read as a probability.
+    const Index n_levels = count(levels_of(data_));
+    if (model_->factors ? n_levels > 1 : n_levels == 2 && !options_.lowest_rating)
+      model_->soft_limits = soft_limits_of(data_, n_levels);
     model_->std_scale = options_.std_scale;
     Summary& summary = model_->summary;
     for (const auto& entry : model_->errors.precision.entries)

@@ -38,6 +38,10 @@ std::vector<Index> occurrences(const std::vector<Index>& rows, Index size) {
 
 }  // namespace
 
+double ModelState::left_out_mean(Index r) const {
+  return soft_limits(without_outlier(factors->scale, data->ratings.value[r]) - factors->residual[r]);
+}
+
 Index Model::n_users() const { return state_->data->users.size; }
 Index Model::n_items() const { return state_->data->items.size; }
 const Summary& Model::summary() const { return state_->summary; }
@@ -59,8 +63,7 @@ Predictions Model::leave_one_out() const {
   const Dataset& data = *state_->data;
   Predictions left_out;
   for (Index r = 0; r < data.size(); ++r) {
-    const double value = without_outlier(state_->factors->scale, data.ratings.value[r]);
-    const double mean = data.centre + data.scale * (value - state_->factors->residual[r]);
+    const double mean = data.centre + data.scale * state_->left_out_mean(r);
     left_out.mean.push_back(std::clamp(mean, state_->lowest, state_->highest));
     left_out.std.push_back(data.scale * state_->std_scale * state_->factors->sd[r]);
   }

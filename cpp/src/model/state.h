@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/dataset.h"
+#include "distribution/soft_limits.h"
 #include "factors/factor_model.h"
 #include "factors/fit_factors.h"
 #include "fused/fused_model.h"
@@ -18,6 +19,7 @@ namespace fuserec {
 
 class Catalog;
 struct ChoiceModel;
+class LevelModel;
 struct LinkEvidence;
 struct RoughModel;
 
@@ -34,12 +36,14 @@ struct ModelState {
   // Per rating, if there are times: its error given the user's other errors, with unit variance.
   std::vector<float> innovation;
 
+  SoftLimits soft_limits;
   double lowest = -kInfinity;  // Predictions are clipped to this range, in the caller's units.
   double highest = kInfinity;
   double std_scale = 1;
   Summary summary;
 
   // These are derived when a call first needs them.
+  Lazy<LevelModel> level_model;
   Lazy<LinkEvidence> link_evidence;
   Lazy<RoughModel> rough_model;
   Lazy<Catalog> catalog;  // Of all items as they are, to rank by rating.
@@ -49,6 +53,9 @@ struct ModelState {
   Effort effort = Effort::normal;
   std::uint64_t seed = 0;
   const ChoiceModel& choice_model(Execution& execution) const;
+
+  // The factor stage's prediction of a rating from all the others, in the units of the Dataset.
+  double left_out_mean(Index rating) const;
 
   const Side& owners(Index term) const { return owners_of(*data, term); }
 };

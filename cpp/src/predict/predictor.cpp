@@ -101,7 +101,7 @@ Parts Predictor::predict(const UserView& user, const Query& query) const {
 }
 
 double Predictor::rating(const Parts& parts, bool clip) const {
-  const double rating = data_.centre + data_.scale * parts.total();
+  const double rating = data_.centre + data_.scale * model_.soft_limits(parts.total());
   return clip ? std::min(std::max(rating, model_.lowest), model_.highest) : rating;
 }
 

@@ -48,7 +48,7 @@ const std::vector<Pick>& RatingLists::list(Index k) {
   std::sort(picks_.begin(), picks_.end());
   picks_.resize(std::min(count(picks_), request_.options.n));
   const Dataset& data = *request_.model.data;
-  for (Pick& pick : picks_) pick.score = data.centre + data.scale * pick.score;
+  for (Pick& pick : picks_) pick.score = data.centre + data.scale * request_.model.soft_limits(pick.score);
   return picks_;
 }
 

@@ -16,6 +16,7 @@ Writes user, item, prediction and std, in the order of PAIRS.
 """
 EXAMPLES = """
 fuserec predict model.fuserec pairs.csv
+fuserec predict model.fuserec pairs.csv --interval 0.9 --distribution
 fuserec predict model.fuserec pairs.csv --history today.csv --items new_movies.csv -o predictions.xlsx
 """
 
@@ -29,6 +30,12 @@ def register(subparsers: Any) -> None:
         dest="conditional",
         action="store_false",
         help="leave out what a user's other ratings add through correlation and time: the thesis's mean",
+    )
+    parser.add_argument(
+        "--interval", type=float, metavar="LEVEL", help="add the columns low and high, such as with 0.9"
+    )
+    parser.add_argument(
+        "--distribution", action="store_true", help="add the chance of each rating, as p_1, p_2, ..."
     )
     parser.add_argument("--known", action="store_true", help="add the columns user_known and item_known")
     add_output(parser)
@@ -60,4 +67,11 @@ def run(args: argparse.Namespace) -> None:
     if absent := [name for name in used if find_column(pairs.columns, name) is None]:
         say(f"The model uses {list_names(absent)}, which the pairs do not give.")
     table = pd.DataFrame({**ids, "prediction": mean, "std": std}, copy=False)
+    if args.interval is not None:
+        table["low"], table["high"] = model.predict_interval(
+            pairs, args.interval, conditional=args.conditional, **newcomers
+        )
+    if args.distribution:
+        chances = model.predict_distribution(pairs, conditional=args.conditional, **newcomers)
+        table = table.join(chances.rename(columns="p_{:.12g}".format).set_axis(table.index))
     write_table(table.join(model.known(pairs)) if args.known else table, args.output)

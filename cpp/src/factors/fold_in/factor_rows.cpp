@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "factors/prior/long_tail.h"
+
 namespace fuserec {
 namespace {
 
@@ -27,32 +29,34 @@ FactorRows::FactorRows(const FactorSide& side, const Side& data, const FeatureRo
       data_(data),
       added_(added),
       added_mean_(added.values.rows, side.mean.cols),
-      cache_(side.row_cache.get(side, data.features, [&](Index row) { return side.variance.row(row); })),
-      no_embedding_(side.embedding.cols) {
+      cache_(side.row_cache.get(side, data.features, [&](Index row) { return side.variance.row(row); })) {
   for (Index row = 0; row < added_mean_.rows; ++row) {
     added_variance_.push_back(cold_prior(side, added, row, added_mean_.row(row)).data());
+    added_tail_.push_back(cold_tail(side, added, row));
   }
-  added_cache_.emplace(side, added, [&](Index row) { return added_variance_[row]; });
+  added_cache_ = RowCache(side, added, [&](Index row) { return added_variance_[row]; });
 }
 
 RowView FactorRows::operator[](Index row) const {
   const Index added = row - data_.size;
   const RowView view = added < 0 ? RowView{side_.mean.row(row),
                                            side_.variance.row(row),
-                                           side_.embedding.row(row),
+
                                            features_of(data_.features, side_, row),
                                            cache_.interaction_features.row(row),
                                            cache_.posterior_variance[row],
                                            side_.noise_scale[row],
+                                           side_.tail.empty() ? 0 : side_.tail[row],
                                            side_.degree[row] == 0,
                                            nullptr}
                                  : RowView{added_mean_.row(added),
                                            added_variance_[added],
-                                           no_embedding_.data(),
+
                                            features_of(added_, side_, added),
-                                           added_cache_->interaction_features.row(added),
-                                           added_cache_->posterior_variance[added],
+                                           added_cache_.interaction_features.row(added),
+                                           added_cache_.posterior_variance[added],
                                            1,
+                                           added_tail_[added],
                                            true,
                                            nullptr};
   const auto found = std::lower_bound(replaced_.begin(), replaced_.end(), row);
@@ -60,11 +64,12 @@ RowView FactorRows::operator[](Index row) const {
   const RowState& state = replacements_[found - replaced_.begin()];
   return {state.mean.data(),
           state.variance.data(),
-          state.embedding.data(),
+
           view.features,
           view.interaction_features,
           typical_variance(side_, state.variance.data()),
           state.noise_scale,
+          state.tail,
           false,
           &state.effects};
 }

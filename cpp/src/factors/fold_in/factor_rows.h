@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "factors/prior/covariates.h"
@@ -12,18 +11,19 @@ namespace fuserec {
 struct RowView {
   const float* mean;
   const float* variance;
-  const float* embedding;
   const double* features;
   const float* interaction_features;  // Those of its features, as covariates.
   float posterior_variance;  // What its uncertainty adds to the variance of a rating with a typical partner.
   float noise_scale;
+  float tail;                               // As in FactorSide.
   bool cold;                                // Nothing is known of its ratings.
   const std::vector<EffectTable>* effects;  // Null, or as in RowState.
 };
 
 struct RowState {
-  std::vector<float> mean, variance, embedding;
+  std::vector<float> mean, variance;
   float noise_scale = 1;
+  float tail = 0;
   // Of a user: a table for each of the model's, which stands in for those that differ by user. Its keys are
   // those of user 0.
   std::vector<EffectTable> effects;
@@ -31,6 +31,7 @@ struct RowState {
 
 // What every prediction would otherwise work out anew, per row.
 struct RowCache {
+  RowCache() = default;
   RowCache(const FactorSide& side, const FeatureRows& features,
            const std::function<const float*(Index)>& variance);
 
@@ -55,10 +56,10 @@ class FactorRows {
   const Side& data_;
   const FeatureRows& added_;
   Grid<float> added_mean_;
+  std::vector<float> added_tail_;
   std::vector<const float*> added_variance_;
   const RowCache& cache_;
-  std::optional<RowCache> added_cache_;
-  std::vector<float> no_embedding_;
+  RowCache added_cache_;
   std::vector<Index> replaced_;
   std::vector<RowState> replacements_;
 };

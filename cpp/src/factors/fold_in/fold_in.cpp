@@ -106,7 +106,6 @@ RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows&
     user.variance = variance.data();
   }
   RowFit fit = fit_row(model, side, model.items, user, ratings);
-  fit.state.embedding = std::move(embedding);
   if (!model.effects.empty()) fit_own_effects(model, data, sources, fit);
   return fit;
 }
@@ -132,12 +131,16 @@ RowState FactorPredictor::fold_in_user(Index user, const Ratings& history, Index
     history_residual_[row] = float(without_outlier(model_.scale, history.value[row]) - rating.mean);
     history_sd_[row] = float(std::sqrt(rating.variance));
   }
+  fit.state.tail = known.tail;
   if (before.empty()) return std::move(fit.state);
   // The items have learned from this user, so a refit overshoots. The change between two refits does not.
   const RowFit baseline = fit_user(model_, data_, items_, known, before);
   for (Index t = 0; t < count(fit.state.mean); ++t) {
     fit.state.mean[t] += known.mean[t] - baseline.state.mean[t];
+    if (model_.anchors_variance && baseline.state.variance[t] > 0)
+      fit.state.variance[t] *= known.variance[t] / baseline.state.variance[t];
   }
+  if (model_.anchors_variance) fit.state.noise_scale *= known.noise_scale / baseline.state.noise_scale;
   return std::move(fit.state);
 }
 
@@ -173,7 +176,6 @@ void FactorPredictor::fold_in_items(const Ratings& history, Execution& execution
       ratings.push_back(make_rating(model_, data_, {&history, *row}, users_[history.user[*row]], 1));
     }
     states[k] = fit_row(model_, model_.items, model_.users, items_[fresh[k]], ratings).state;
-    states[k].embedding.resize(embedding_width());
   });
   items_.replace(std::move(fresh), std::move(states));
 }

@@ -111,7 +111,7 @@ class RowSolver {
         edges_[k].target = batch.target[q] - rating.effect.mean;
         edges_[k].noise = target_noise_[k] + rating.own_variance + cavities_[k].product_variance +
                           (rating.repeats - 1) * shared;
-        evidence += {batch.squared_error[q], batch.information[q]};
+        evidence += {batch.squared_error[q], batch.noise_share[q]};
       }
     }
     return evidence;

@@ -53,6 +53,8 @@ struct RowLayout {
   const Panel* design;          // Per row of the other side: x at its posterior mean,
   const Panel* other_variance;  // and its posterior variances.
   Messages messages;
+  // Per entry, the mean posterior variance of the other side, for the ridge of damping.h. Null for none.
+  const float* design_variance = nullptr;
 };
 
 struct Row {
@@ -65,9 +67,17 @@ struct Row {
   float* variance;  // The diagonal of C.
 };
 
+// What passes from one step of a row's update to the next.
 struct RowScratch {
-  Panel design, gain, matrix, masks;
-  std::vector<float> sd;
+  // After accumulate_row(), these three are sums over the edges, and those of several parts of a row add up.
+  // solve_row() turns the matrix from [x x', x y] into [-C, w].
+  Panel matrix;
+  float precision = 0;  // 1 / var(error)
+  Index n_edges = 0;
+
+  Panel design;           // Per edge of the last accumulate_row(): [x, y],
+  std::vector<float> sd;  // and the standard deviation of its error.
+  Panel gain, masks;
 };
 
 // Over a row's edges, the sums of the squared slope and of the curvature of the leave-one-out log-likelihood.
@@ -77,6 +87,18 @@ struct NoiseGradient {
   float curvature = 0;
 };
 
-FUSEREC_KERNEL(NoiseGradient, update_row, (const RowLayout& layout, const Row& row, RowScratch& scratch));
+// Reads the messages on the row's edges.
+FUSEREC_KERNEL(void, accumulate_row, (const RowLayout& layout, const Row& row, RowScratch& scratch));
+// Adds the prior, and writes the row's mean and variance. It does not look at the edges.
+FUSEREC_KERNEL(void, solve_row, (const RowLayout& layout, const Row& row, RowScratch& scratch));
+// Leaves out each of the edges that accumulate_row() last read, and writes its message and its cavity.
+FUSEREC_KERNEL(NoiseGradient, leave_out_edges,
+               (const RowLayout& layout, const Row& row, RowScratch& scratch));
+
+inline NoiseGradient update_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {
+  accumulate_row(layout, row, scratch);
+  solve_row(layout, row, scratch);
+  return leave_out_edges(layout, row, scratch);
+}
 
 }  // namespace fuserec

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "factors/inference/damping.h"
 #include "linalg/packets.h"
 
 namespace fuserec::FUSEREC_LEVEL {
@@ -33,9 +34,11 @@ class RowUpdate {
   RowUpdate(const RowLayout& layout, const Row& row, RowScratch& scratch)
       : layout_(layout), row_(row), scratch_(scratch), message_width_(whole_lines(1 + layout.rank)) {}
 
-  NoiseGradient run() {
+  void accumulate() {
     prepare_scratch();
-    start_from_prior();
+    scratch_.precision = 0;
+    scratch_.n_edges = row_.n_edges;
+    std::fill_n(scratch_.matrix.row(0), layout_.size * width(), 0.0f);
     for (Index begin = 0; begin < row_.n_edges; begin += kBlock) {
       const Index n = std::min(kBlock, row_.n_edges - begin);
       for (Index q = begin; q < begin + n; ++q) read_message(q);
@@ -43,16 +46,23 @@ class RowUpdate {
       multiply_panel(Strided{block, 1, width()}, block, layout_.size, n, width(), true,
                      scratch_.matrix.row(0));
     }
-    solve();
+  }
+
+  void solve() {
+    add_prior();
+    invert();
+  }
+
+  NoiseGradient leave_out() {
     for (Index begin = 0; begin < row_.n_edges; begin += kBlock) {
       const Index n = std::min(kBlock, row_.n_edges - begin);
       multiply_panel(Strided{scratch_.design.row(begin), width(), 1}, scratch_.matrix.row(0), n, layout_.size,
                      width(), false, scratch_.gain.row(0));
-      leave_out(begin, n);
+      find_errors(begin, n);
       if (layout_.messages.cavities) write_cavities(begin, n);
       write_messages(begin, n);
     }
-    return misfit_;
+    return gradient_;
   }
 
  private:
@@ -92,12 +102,14 @@ class RowUpdate {
   }
 
   // The matrix is [precision, precision * mean].
-  void start_from_prior() {
+  void add_prior() {
+    const float ridge = layout_.design_variance ? ridge_share(scratch_.n_edges) * scratch_.precision : 0;
     float* matrix = scratch_.matrix.row(0);
-    std::fill_n(matrix, layout_.size * width(), 0.0f);
     for (Index c = 0; c < layout_.size; ++c, matrix += width()) {
-      matrix[c] = 1 / row_.prior_variance[c];
-      matrix[width() - 1] = matrix[c] * row_.prior_mean[c];
+      float precision = 1 / row_.prior_variance[c];
+      if (ridge > 0 && c >= 1 && c <= layout_.rank) precision += ridge * layout_.design_variance[c];
+      matrix[c] += precision;
+      matrix[width() - 1] += precision * row_.prior_mean[c];
     }
   }
 
@@ -130,10 +142,11 @@ class RowUpdate {
     }
     x[width() - 1] = weight * (edge.target - edge.shift);
     scratch_.sd[q] = sd;
+    scratch_.precision += weight * weight;
   }
 
   // Sweeping every pivot of [A, b] leaves [-inverse(A), inverse(A) b].
-  void solve() {
+  void invert() {
     const Index size = layout_.size;
     float *matrix = scratch_.matrix.row(0), *pivot_row = mask(kPivotRow);
     for (Index k = 0; k < size; ++k) {
@@ -166,7 +179,7 @@ class RowUpdate {
   }
 
   // A row of the gain is [-C x, x'w]. Short loops without dependences let the CPU overlap the edges.
-  void leave_out(Index begin, Index n) {
+  void find_errors(Index begin, Index n) {
     const float *design = scratch_.design.row(begin), *gains = scratch_.gain.row(0),
                 *sd = &scratch_.sd[begin];
     float leverage[kBlock];
@@ -185,7 +198,7 @@ class RowUpdate {
       error_[q] *= inflation;
       message_variance_[q] = std::abs(leverage[q]) * inflation * sd[q] * sd[q];
     }
-    misfit_ = {misfit_.slope_square + slope_square, misfit_.curvature + curvature};
+    gradient_ = {gradient_.slope_square + slope_square, gradient_.curvature + curvature};
   }
 
   void write_cavities(Index begin, Index n) const {
@@ -230,26 +243,39 @@ class RowUpdate {
   const Row row_;
   RowScratch& scratch_;
   const Index message_width_;
-  NoiseGradient misfit_;
+  NoiseGradient gradient_;
   float error_[kBlock],
       message_variance_[kBlock];  // Per edge of a block: e, and the variance of x'w without it.
 };
 
-}  // namespace
-
-NoiseGradient update_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {
+template <class Step>
+auto run(const RowLayout& layout, const Row& row, RowScratch& scratch, Step step) {
   switch (layout.design->width()) {
     case 16:
-      return RowUpdate<16>(layout, row, scratch).run();
+      return step(RowUpdate<16>(layout, row, scratch));
     case 32:
-      return RowUpdate<32>(layout, row, scratch).run();
+      return step(RowUpdate<32>(layout, row, scratch));
     case 48:
-      return RowUpdate<48>(layout, row, scratch).run();
+      return step(RowUpdate<48>(layout, row, scratch));
     case 64:
-      return RowUpdate<64>(layout, row, scratch).run();
+      return step(RowUpdate<64>(layout, row, scratch));
     default:
-      return RowUpdate<0>(layout, row, scratch).run();
+      return step(RowUpdate<0>(layout, row, scratch));
   }
+}
+
+}  // namespace
+
+void accumulate_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {
+  run(layout, row, scratch, [](auto&& update) { update.accumulate(); });
+}
+
+void solve_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {
+  run(layout, row, scratch, [](auto&& update) { update.solve(); });
+}
+
+NoiseGradient leave_out_edges(const RowLayout& layout, const Row& row, RowScratch& scratch) {
+  return run(layout, row, scratch, [](auto&& update) { return update.leave_out(); });
 }
 
 }  // namespace fuserec::FUSEREC_LEVEL

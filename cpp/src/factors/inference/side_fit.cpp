@@ -13,6 +13,7 @@ namespace {
 constexpr float kOffsetVariance = 0.2f;
 constexpr float kTasteVariance = 0.6f;
 constexpr float kPreferenceVariance = 0.005f;
+constexpr float kPrunedVariance = 1e-6f;
 
 float factor_variance(Index rank) { return std::sqrt(kTasteVariance / std::max(rank, 1)); }
 
@@ -25,21 +26,21 @@ SideFit::SideFit(const Side& data, const Adjacency& adjacency, Index rank, Facto
       rank_(rank),
       side_(side),
       execution_(execution),
-      misfit_(data.size),
+      noise_gradient_(data.size),
       scratch_(execution) {
-  side.noise_scale.assign(data.size, 1);
   for (Index row = 0; row < data.size; ++row) side.degree.push_back(adjacency.degree(row));
 }
 
 void SideFit::prepare(const Panel& embedding, const std::vector<float>& lengths, Index other_interactions,
-                      Index width) {
+                      Index width, bool with_factors) {
+  with_factors_ = with_factors;
   side_.embedding = embedding.to_grid(count(lengths));
   describe_history(data_.rated, lengths, side_);
   size_ = 1 + rank_ + other_interactions;
-  side_.mean = Grid<float>(data_.size, size_);
+  side_.mean = side_.variance = Grid<float>(data_.size, size_);
   std::vector<float> first_variance(size_, kPreferenceVariance);
   first_variance[0] = kOffsetVariance;
-  std::fill_n(first_variance.begin() + 1, rank_, factor_variance(rank_));
+  std::fill_n(first_variance.begin() + 1, rank_, with_factors ? factor_variance(rank_) : kPrunedVariance);
   prior_.emplace(data_, side_, std::move(first_variance), execution_);
   for (Panel* panel : {&mean_, &variance_, &design_}) {
     *panel = Panel(data_.size, width);
@@ -50,14 +51,13 @@ void SideFit::prepare(const Panel& embedding, const std::vector<float>& lengths,
 void SideFit::start_cold(std::uint64_t seed) {
   const float reach = std::sqrt(3 * factor_variance(rank_));
   adjacency_.for_each_row(execution_, [&](Index row, int) {
-    for (Index t = 1; t <= rank_; ++t) mean_(row, t) = reach * scatter(seed, row, t);
+    for (Index t = 1; with_factors_ && t <= rank_; ++t) mean_(row, t) = reach * scatter(seed, row, t);
     refresh_design(row);
   });
 }
 
 void SideFit::start_warm(const FactorSide& warm) {
   mean_.assign(warm.mean);
-  side_.noise_scale = warm.noise_scale;
   prior_->resume(warm);
   adjacency_.for_each_row(execution_, [&](Index row, int) { refresh_design(row); });
 }
@@ -66,13 +66,24 @@ void SideFit::refresh_design(Index row) {
   write_design(side_, rank_, mean_.row(row), features_of(data_.features, side_, row), design_.row(row));
 }
 
+// The mean over the edges.
+std::vector<float> SideFit::mean_variance() const {
+  const Panel total =
+      transposed_product(variance_, 1 + rank_, kLine, execution_, [&](Index begin, Index end, float* out) {
+        for (Index row = begin; row < end; ++row, out += kLine)
+          *out = float(adjacency_.degree(row)) / count(adjacency_.other);
+      });
+  return total.to_grid(1).values;
+}
+
 void SideFit::update_rows(const SideFit& other, Messages messages) {
-  const RowLayout layout{rank_, size_, &other.design_, &other.variance_, messages};
+  const std::vector<float> design_variance = other.mean_variance();
+  const RowLayout layout{rank_, size_, &other.design_, &other.variance_, messages, design_variance.data()};
   adjacency_.for_each_row(execution_, [&](Index row, int thread) {
     const Row problem{adjacency_.degree(row), adjacency_.edges.begin(row), adjacency_.others(row),
                       prior_->mean.row(row),  prior_->variance.row(row),   mean_.row(row),
                       variance_.row(row)};
-    misfit_[row] = update_row(layout, problem, scratch_[thread]);
+    noise_gradient_[row] = update_row(layout, problem, scratch_[thread]);
     std::copy_n(mean_.row(row) + 1, rank_, design_.row(row) + 1);
   });
 }
@@ -83,8 +94,8 @@ void SideFit::learn_prior(const SideFit& other, bool with_variances) {
     const Panel totals = transposed_product(other.variance_, 1 + rank_, kLine, execution_,
                                             [&](Index begin, Index end, float* out) {
                                               for (Index row = begin; row < end; ++row, out += kLine) {
-                                                out[0] = other.misfit_[row].slope_square;
-                                                out[1] = other.misfit_[row].curvature;
+                                                out[0] = other.noise_gradient_[row].slope_square;
+                                                out[1] = other.noise_gradient_[row].curvature;
                                               }
                                             });
     as_noise.resize(size_);
@@ -93,18 +104,22 @@ void SideFit::learn_prior(const SideFit& other, bool with_variances) {
   prior_->learn(mean_, variance_, as_noise);
 }
 
-void SideFit::add_to_result() {
-  const float share = 1.0f / ++n_averaged_;
+void SideFit::store() {
   adjacency_.for_each_row(execution_, [&](Index row, int) {
-    float* result = side_.mean.row(row);
-    for (Index t = 0; t < size_; ++t) result[t] += share * (mean_(row, t) - result[t]);
+    std::copy_n(mean_.row(row), size_, side_.mean.row(row));
+    std::copy_n(variance_.row(row), size_, side_.variance.row(row));
   });
+  prior_->store(side_);
 }
 
-float SideFit::finish(const SideFit& other, float variance_share) {
-  prior_->store(side_);
+void SideFit::restore() {
   prior_.reset();
-  side_.variance = variance_.to_grid(size_);
+  mean_.assign(side_.mean);
+  variance_.assign(side_.variance);
+  adjacency_.for_each_row(execution_, [&](Index row, int) { refresh_design(row); });
+}
+
+void SideFit::finish(const SideFit& other, float variance_share) {
   for (float& variance : side_.variance.values) variance *= variance_share;
 
   // Each side answers for half of the variance that comes from both being uncertain.
@@ -117,7 +132,7 @@ float SideFit::finish(const SideFit& other, float variance_share) {
     }
   }
   for (const double total : squares) side_.design_square.push_back(float(total / count(adjacency_.other)));
-  return fit_cold_prior(data_, {other.adjacency_, other.design_}, side_, execution_);
+  fit_cold_prior(data_, {other.adjacency_, other.design_}, side_, execution_);
 }
 
 }  // namespace fuserec

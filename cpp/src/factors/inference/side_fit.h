@@ -14,19 +14,24 @@ class SideFit {
   // `side` receives the results.
   SideFit(const Side& data, const Adjacency& adjacency, Index rank, FactorSide& side, Execution& execution);
 
-  // Once the side has its features and interaction features. `lengths` is as in describe_history().
+  // Call it once the side has its features. `lengths` is as in describe_history().
   void prepare(const Panel& embedding, const std::vector<float>& lengths, Index other_interactions,
-               Index width);
+               Index width, bool with_factors);
   void start_cold(std::uint64_t seed);
   void start_warm(const FactorSide& warm);
 
+  // Updates every row from the other side's messages, and replaces those by this side's.
   void update_rows(const SideFit& other, Messages messages);
   void learn_prior(const SideFit& other, bool with_variances);
-  void fade_idle_factors(float fading) { prior_->fade_idle_factors(rank_, fading); }
-  // The result is the mean of the vectors over the calls.
-  void add_to_result();
-  // Returns what fit_cold_prior() does.
-  float finish(const SideFit& other, float variance_share);
+
+  // Copies the present posteriors and prior to the result, and back from it.
+  void store();
+  void restore();
+  // Completes the result. Both sides must have been restored.
+  void finish(const SideFit& other, float variance_share);
+
+  // Per entry, the share of its prior variance that an average row's ratings remove.
+  const std::vector<float>& determined() const { return prior_->determined(); }
 
   Index size() const { return size_; }
   const Panel& mean() const { return mean_; }
@@ -35,6 +40,7 @@ class SideFit {
 
  private:
   void refresh_design(Index row);
+  std::vector<float> mean_variance() const;
 
   const Side& data_;
   const Adjacency& adjacency_;
@@ -42,9 +48,9 @@ class SideFit {
   FactorSide& side_;
   Execution& execution_;
   Index size_ = 0;  // Of a row's vector.
-  int n_averaged_ = 0;
+  bool with_factors_ = true;
   Panel mean_, variance_, design_;
-  std::vector<NoiseGradient> misfit_;
+  std::vector<NoiseGradient> noise_gradient_;
   std::optional<RowPrior> prior_;
   PerThread<RowScratch> scratch_;
 };

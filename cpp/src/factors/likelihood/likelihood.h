@@ -18,16 +18,22 @@ struct RatingBatch {
   static constexpr Index kCapacity = 128;
   Index size = 0;
 
-  alignas(64) float value[kCapacity];  // From encode().
+  // What goes in: the rating from encode(), and its Latent as the other ratings predict it.
+  alignas(64) float value[kCapacity];
   alignas(64) float mean[kCapacity];
   alignas(64) float variance[kCapacity];
   alignas(64) float noise[kCapacity];
 
+  // What comes out: the observation and its variance.
   alignas(64) float target[kCapacity];
   alignas(64) float target_noise[kCapacity];
-  // The derivative of the log-likelihood by the log of the noise is (squared_error - information) / 2.
+  // The score of the log noise variance is (squared_error - noise_share) / 2. The share is the part of the
+  // predictive variance that is noise, and it is what the squared error comes to on average.
   alignas(64) float squared_error[kCapacity];
-  alignas(64) float information[kCapacity];
+  alignas(64) float noise_share[kCapacity];
+  // The rating less its predicted mean, and the standard deviation of that.
+  alignas(64) float residual[kCapacity];
+  alignas(64) float sd[kCapacity];
 
   void set(Index k, float rating, Latent latent) {
     value[k] = rating;
@@ -37,22 +43,39 @@ struct RatingBatch {
   }
 };
 
-// Fills in the second half of the batch.
-FUSEREC_KERNEL(void, linearize, (const RatingScale& scale, RatingBatch& batch));
+// Sums over ratings of how well the others predict each one.
+struct LeaveOneOutScore {
+  double n = 0;
+  double squared_residual = 0;
+  double squared_z = 0;  // z = residual / sd
+  double log_sd = 0;
+
+  void operator+=(const LeaveOneOutScore& other) {
+    n += other.n;
+    squared_residual += other.squared_residual;
+    squared_z += other.squared_z;
+    log_sd += other.log_sd;
+  }
+  // Minus the normal log-likelihood per rating, with all variances scaled by the best common factor, which
+  // the calibration supplies in the end.
+  double loss() const { return log_sd / n + 0.5 * std::log(squared_z / n + 1e-6) + 1.4189385332046727; }
+};
+
+FUSEREC_KERNEL(LeaveOneOutScore, linearize, (const RatingScale& scale, RatingBatch& batch));
 
 // A noise variance is the common one times a scale. The scale's prior, 1, is worth this many ratings.
 inline constexpr float kNoiseScaleStrength = 40;
 
 struct NoiseEvidence {
   float squared_error = 0;
-  float information = 0;
+  float noise_share = 0;
 
   void operator+=(const NoiseEvidence& other) {
     squared_error += other.squared_error;
-    information += other.information;
+    noise_share += other.noise_share;
   }
   float next_scale(float scale) const {
-    return (kNoiseScaleStrength + scale * squared_error) / (kNoiseScaleStrength + information);
+    return (kNoiseScaleStrength + scale * squared_error) / (kNoiseScaleStrength + noise_share);
   }
 };
 

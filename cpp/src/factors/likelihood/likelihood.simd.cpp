@@ -8,6 +8,7 @@
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
 
+// Leaves the mean slope b in batch.sd.
 void linearize_response(const RatingScale scale, RatingBatch& batch) {
   alignas(64) float factor[RatingBatch::kCapacity], height[RatingBatch::kCapacity] = {};
 #pragma omp simd
@@ -18,28 +19,41 @@ void linearize_response(const RatingScale scale, RatingBatch& batch) {
   for (Index k = 0; k < batch.size; k += kLanes) pstore(height + k, Eigen::internal::ptanh(load(height + k)));
 #pragma omp simd
   for (Index k = 0; k < batch.size; ++k) {
-    const float slope = scale.reach * scale.rate * (1 - square(height[k])) + kLeastSlope;
+    const float slope = slope_at_height(scale, height[k]);
     const float stretch = 1 / (factor[k] * slope);
     batch.target[k] = batch.mean[k] + stretch * (batch.value[k] - scale.middle - scale.reach * height[k]);
     batch.target_noise[k] = batch.noise[k] * slope * square(stretch);
+    batch.sd[k] = factor[k] * slope;
   }
 }
 
 }  // namespace
 
-void linearize(const RatingScale& scale, RatingBatch& batch) {
+LeaveOneOutScore linearize(const RatingScale& scale, RatingBatch& batch) {
   if (scale.rate > 0) {
     linearize_response(scale, batch);
   } else {
     std::copy_n(batch.value, batch.size, batch.target);
     std::copy_n(batch.noise, batch.size, batch.target_noise);
+    std::fill_n(batch.sd, batch.size, 1.0f);
   }
-#pragma omp simd
+  float squared_residual = 0, squared_z = 0;
+#pragma omp simd reduction(+ : squared_residual, squared_z)
   for (Index k = 0; k < batch.size; ++k) {
-    const float precision = 1 / (batch.target_noise[k] + batch.variance[k]);
-    batch.information[k] = batch.target_noise[k] * precision;
-    batch.squared_error[k] = batch.information[k] * precision * square(batch.target[k] - batch.mean[k]);
+    const float variance = batch.target_noise[k] + batch.variance[k], precision = 1 / variance;
+    const float error = batch.target[k] - batch.mean[k];
+    batch.noise_share[k] = batch.target_noise[k] * precision;
+    batch.squared_error[k] = batch.noise_share[k] * precision * square(error);
+    batch.residual[k] = batch.sd[k] * error;
+    batch.sd[k] *= std::sqrt(variance);
+    squared_residual += square(batch.residual[k]);
+    squared_z += precision * square(error);
   }
+  std::fill(batch.sd + batch.size, batch.sd + RatingBatch::kCapacity, 1.0f);
+  Packet log_sd = broadcast(0);
+  for (Index k = 0; k < batch.size; k += kLanes)
+    log_sd = Eigen::internal::padd(log_sd, Eigen::internal::plog(load(batch.sd + k)));
+  return {double(batch.size), squared_residual, squared_z, predux(log_sd)};
 }
 
 }  // namespace fuserec::FUSEREC_LEVEL

@@ -11,27 +11,33 @@ namespace fuserec {
 
 class Observations {
  public:
-  // The model receives the scale, the noise, the effects and the residuals.
-  Observations(const Dataset& data, const Graph& graph, const FactorModel* warm, FactorModel& model,
+  Observations(const Dataset& data, const Graph& graph, const RatingScale& scale, const FactorModel* warm,
                Execution& execution);
 
   LargeVector<Edge> edges;
   LargeVector<Cavity> cavities;
 
-  // Sets the edges' targets from the cavities.
-  void update(bool learn);
-  void finish();
+  // Compares each rating with what the cavities predict, and linearises it there.
+  LeaveOneOutScore observe();
+  // Gives the model the noise, the effects and the residuals that the last observe() saw.
+  void store(FactorModel& model);
+  // After observe(): moves the variances of the noise and the effects if asked to, and sets the edges'
+  // targets.
+  void send(bool learn);
 
  private:
   Latent latent(Index rating) const;
-  void observe(Index begin, Index end);
-  void learn_noise();
+  LeaveOneOutScore observe(Index begin, Index end);
+  float learn_noise();
 
   const Dataset& data_;
-  FactorModel& model_;
+  const RatingScale scale_;
   Execution& execution_;
   Effects effects_;
-  std::vector<float> values_;
+  float site_step_ = 1;  // The first sites have nothing to be damped towards.
+  float noise_;
+  std::vector<float> user_scale_, item_scale_;
+  std::vector<float> values_, residual_, sd_;  // Per rating. The last two are in the units of the Dataset.
   LargeVector<NoiseEvidence> evidence_;
 };
 

@@ -67,11 +67,11 @@ Moments rating_moments(const RatingScale& scale, Latent latent) {
     const float factor = sharpness(scale, float(latent.variance));
     const float height =
         1 - 2 / (1 + std::exp(2 * factor * scale.rate * float(latent.mean - scale.inflection)));
-    const float slope = scale.reach * scale.rate * (1 - square(height)) + kLeastSlope;
+    const float slope = slope_at_height(scale, height);
     rating = {scale.middle + scale.reach * height,
               square(factor * slope) * latent.variance + slope * latent.noise};
   }
-  return {scale.centre + scale.unit * rating.mean,
+  return {scale.centre + scale.bias + scale.unit * rating.mean,
           square(scale.unit) * scale.variance_gain * rating.variance};
 }
 

@@ -39,11 +39,16 @@ inline float sharpness(const RatingScale& scale, float variance) {
   return 1 / std::sqrt(1 + 1.5707963f * scale.rate * scale.rate * variance);
 }
 
-// Of the response function, where it takes this value from encode().
+// The slope of the response function where its tanh has this height.
+inline float slope_at_height(const RatingScale& scale, float height) {
+  return scale.reach * scale.rate * (1 - square(height)) + kLeastSlope;
+}
+
+// The slope where it takes this value from encode().
 inline float slope_at(const RatingScale& scale, float rating) {
-  if (scale.rate == 0) return 1;
-  return scale.reach * scale.rate * std::max(1 - square((rating - scale.middle) / scale.reach), 0.0f) +
-         kLeastSlope;
+  return scale.rate == 0
+             ? 1
+             : slope_at_height(scale, std::clamp((rating - scale.middle) / scale.reach, -1.0f, 1.0f));
 }
 
 // Those of the rating, in the Dataset's units.

@@ -56,7 +56,7 @@ void regress_on_features(const Side& data, const std::vector<float>& share, Fact
   side.cold_weights = regression.weights().to_grid(size);
 }
 
-float fit_shift(const Side& data, Partners partners, FactorSide& side, Execution& execution) {
+void fit_shift(const Side& data, Partners partners, FactorSide& side, Execution& execution) {
   const Index size = side.mean.cols, width = partners.design.width();
   Panel excess(data.size, width);
   execution.for_each(data.size, kRowsPerChunk, [&](Index row, int) {
@@ -86,16 +86,15 @@ float fit_shift(const Side& data, Partners partners, FactorSide& side, Execution
     system(t, t) += 1e-4 * system(t, t) + kShiftNoise * n_edges / n_partners / side.unknown_variance[t];
   }
   side.cold_shift.assign(size, 0);
-  if (std::isnan(invert_positive_definite(system.row(0), size))) return 0;
+  if (std::isnan(invert_positive_definite(system.row(0), size))) return;
   for (Index t = 0; t < size; ++t) {
     for (Index k = 0; k < size; ++k) side.cold_shift[t] += float(system(t, k) * sums(k, width - 1));
   }
-  return float(dot(side.cold_shift.data(), sums.row(0), size) / n_edges);
 }
 
 }  // namespace
 
-float fit_cold_prior(const Side& data, Partners partners, FactorSide& side, Execution& execution) {
+void fit_cold_prior(const Side& data, Partners partners, FactorSide& side, Execution& execution) {
   const double n_edges = std::accumulate(side.degree.begin(), side.degree.end(), 0.0);
   std::vector<float> share(data.size);
   std::vector<double> mean(side.mean.cols);
@@ -106,14 +105,13 @@ float fit_cold_prior(const Side& data, Partners partners, FactorSide& side, Exec
   side.unknown_mean.assign(mean.begin(), mean.end());
   side.unknown_variance = scatter_around(data, side, share, [&](Index) { return side.unknown_mean.data(); });
   if (!side.feature_gain.empty()) regress_on_features(data, share, side, execution);
-  const float lift = fit_shift(data, partners, side, execution);
+  fit_shift(data, partners, side, execution);
 
   execution.for_each(data.size, kRowsPerChunk, [&](Index row, int) {
     if (side.degree[row] > 0) return;
     const std::vector<float>& variance = cold_prior(side, data.features, row, side.mean.row(row));
     std::copy(variance.begin(), variance.end(), side.variance.row(row));
   });
-  return lift;
 }
 
 }  // namespace fuserec

@@ -19,8 +19,7 @@ struct Partners {
   const Panel& design;
 };
 
-// Learns the prior from the posteriors of the rows with ratings, and gives it to those without. Returns the
-// mean of what the cold shift adds to an edge.
-float fit_cold_prior(const Side& data, Partners partners, FactorSide& side, Execution& execution);
+// Learns the prior from the posteriors of the rows with ratings, and gives it to those without.
+void fit_cold_prior(const Side& data, Partners partners, FactorSide& side, Execution& execution);
 
 }  // namespace fuserec

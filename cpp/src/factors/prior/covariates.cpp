@@ -6,7 +6,6 @@
 namespace fuserec {
 namespace {
 
-constexpr double kLeastInteractionVariance = 0.005;  // A flag that hardly any row has teaches a user nothing.
 constexpr float kEmbeddingPower = 0.5f;
 
 // Before centring and scaling.
@@ -18,7 +17,7 @@ void write_history(const FactorSide& side, Index degree, const float* embedding,
 
 }  // namespace
 
-void describe_features(const Side& data, bool standardized, Index most_interactions, FactorSide& side) {
+void describe_features(const Side& data, bool standardized, FactorSide& side) {
   const Index first = data.scaling.first_feature(), n = data.features.values.cols - first;
   side.feature_centre.assign(n, 0);
   side.feature_gain.assign(n, 1);
@@ -29,18 +28,6 @@ void describe_features(const Side& data, bool standardized, Index most_interacti
       side.feature_gain[c] = 1 / scaling.scale[first + c];
     }
   }
-  std::vector<double> variance(n);
-  for (const Index row : data.rated) {
-    const double* features = features_of(data.features, side, row);
-    for (Index c = 0; c < n; ++c) variance[c] += square(feature_covariate(side, features, c));
-  }
-  for (Index c = 0; c < n; ++c) {
-    variance[c] = std::round(1e4 * variance[c] / count(data.rated)) / 1e4;  // Rounding errors break no ties.
-    if (variance[c] >= kLeastInteractionVariance) side.interaction_features.push_back(c);
-  }
-  std::stable_sort(side.interaction_features.begin(), side.interaction_features.end(),
-                   [&](Index a, Index b) { return variance[a] > variance[b]; });
-  side.interaction_features.resize(std::min(count(side.interaction_features), most_interactions));
 }
 
 void describe_history(const std::vector<Index>& rated, const std::vector<float>& lengths, FactorSide& side) {

@@ -21,8 +21,8 @@ inline float feature_covariate(const FactorSide& side, const double* features, I
   return float(std::clamp(value, -kLargestCovariate, kLargestCovariate));
 }
 
-// Sets the centre and gain of the features, and takes the most variable ones as interaction features.
-void describe_features(const Side& data, bool standardized, Index most_interactions, FactorSide& side);
+// Sets the centre and gain of the features.
+void describe_features(const Side& data, bool standardized, FactorSide& side);
 
 // Sets the centre and gain of the log degree and the embedding. `lengths` has the relative size of its
 // columns.

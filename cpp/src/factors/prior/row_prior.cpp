@@ -6,16 +6,13 @@
 namespace fuserec {
 namespace {
 
-constexpr int kIterations = 1;
+constexpr int kIterations = 1;  // Of conjugate gradients per sweep.
 constexpr int kResumeIterations = 10;
-constexpr float kVarianceStrength = 2;  // The number of rows that a first variance is worth,
-constexpr float kScaleStrength = 10;    // and of entries that a row's first scale is.
-constexpr float kLargestChange = 1.5f;  // Of a variance in one sweep.
-// At full weight, flaws in the model of the noise would prune real factors.
+constexpr float kVarianceStrength = 2;  // The first guess at a variance is worth this many rows.
+constexpr float kScaleStrength = 30;    // The first guess at a row's scale is worth this many entries.
+// A factor's variance also acts as noise. At full weight, flaws in the model of the noise would prune real
+// factors.
 constexpr float kAsNoiseWeight = 0.3f;
-// The weights take some sweeps to absorb a row's slope, so V g is taken off at this rate too.
-constexpr float kAbsorption = 0.2f;
-constexpr float kBusy = 0.15f;  // A factor is not idle if ratings remove this share of its prior variance.
 constexpr Index kRowsPerChunk = 256;
 
 Regression make_regression(const Side& data, const FactorSide& side, const std::vector<float>& variance,
@@ -38,7 +35,7 @@ RowPrior::RowPrior(const Side& data, const FactorSide& side, std::vector<float> 
       execution_(execution),
       first_variance_(std::move(first_variance)),
       shared_variance_(first_variance_),
-      fading_(first_variance_.size()),
+      determined_(first_variance_.size()),
       row_scale_(data.size, 1),
       regression_(make_regression(data, side, first_variance_, execution)) {
   for (Panel* panel : {&mean, &variance, &fitted_, &slope_, &precision_, &curvature_}) {
@@ -67,7 +64,7 @@ void RowPrior::learn(const Panel& posterior_mean, const Panel& posterior_varianc
     std::vector<float> totals(parts.cols);
     for (Index row = Index(begin); row < end; ++row) {
       if (data_.ratings.size(row) == 0) continue;
-      hear_row(row, posterior_mean.row(row), posterior_variance.row(row), !as_noise.empty(), totals.data());
+      add_row(row, posterior_mean.row(row), posterior_variance.row(row), !as_noise.empty(), totals.data());
     }
     std::copy(totals.begin(), totals.end(), parts.row(Index(begin / kRowsPerChunk)));
   });
@@ -80,7 +77,7 @@ void RowPrior::learn(const Panel& posterior_mean, const Panel& posterior_varianc
 // The entries are regressed side by side, though a row with few ratings ties them together: all of them would
 // step in to explain the same rating. Overstating the curvature by up to their number prevents that. It never
 // needs to pass 1 / variance, that of a row which is known exactly.
-void RowPrior::hear_row(Index row, const float* w, const float* c, bool with_scale, float* totals) {
+void RowPrior::add_row(Index row, const float* w, const float* c, bool with_scale, float* totals) {
   const Index size = count(shared_variance_), width = mean.width();
   const float *m = mean.row(row), *s = variance.row(row), *p = fitted_.row(row),
               *shared = shared_variance_.data();
@@ -115,9 +112,8 @@ void RowPrior::learn_variances(const Grid<float>& parts, const std::vector<Noise
     const float squares =
         total(kSquares) + weight * old * as_noise[t].slope_square + kVarianceStrength * first_variance_[t];
     const float determined = total(kDetermined) + weight * as_noise[t].curvature + kVarianceStrength;
-    const float idleness = std::max(1 - total(kDetermined) / (kBusy * count(data_.rated)), 0.0f);
-    const float wanted = (1 - idleness * fading_[t]) * squares / determined;
-    shared_variance_[t] = std::clamp(wanted, old / kLargestChange, old * kLargestChange);
+    determined_[t] = total(kDetermined) / count(data_.rated);
+    shared_variance_[t] = squares / determined;
     whole_variance.push_back(shared_variance_[t] + total(kExplained) / count(data_.rated));
   }
   regression_.learn_prior(whole_variance);
@@ -137,11 +133,11 @@ void RowPrior::predict() {
       const float *shared = shared_variance_.data(), scale = row_scale_[row];
 #pragma omp simd
       for (Index t = 0; t < size; ++t) {
-        const float leverage = s[t] * precision[t], doubt = s[t] / (leverage > 1 ? leverage : 1);
-        const float own_pull = doubt * (slope[t] - precision[t] * (next[t] - p[t]));
-        m[t] = next[t] - (1 - kAbsorption) * (p[t] - m[t]) - kAbsorption * own_pull;
+        // The weights' variances are taken one at a time, so their sum can claim a leverage above 1.
+        const float leverage = s[t] * precision[t], fitted_variance = s[t] / (leverage > 1 ? leverage : 1);
+        m[t] = next[t] - fitted_variance * (slope[t] - precision[t] * (next[t] - p[t]));
         p[t] = next[t];
-        s[t] = shared[t] * scale + doubt;
+        s[t] = shared[t] * scale + fitted_variance;
       }
     }
   });

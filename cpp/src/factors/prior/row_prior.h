@@ -5,6 +5,9 @@
 // log-likelihood in m has the slope g = (w - m) / s and the curvature h = (1 - c / s) / s. These drive the
 // regression, and the variances by MacKay's rule, variance <- sum (variance g)^2 / sum (variance h).
 //
+// This is automatic relevance determination: the variance of a factor that the ratings do not need falls
+// towards zero, which prunes it.
+//
 // As with ratings, a row must not explain itself. If the regression predicts p with variance V, the row gets
 // the prior N(p - V g, variance + V), which is what the other rows alone would predict.
 #pragma once
@@ -31,17 +34,16 @@ class RowPrior {
   // `as_noise` has the sums of those two products per entry. If it is empty, only the weights are learned.
   void learn(const Panel& posterior_mean, const Panel& posterior_variance,
              const std::vector<NoiseGradient>& as_noise);
-  // From now on, a factor of which the ratings determine next to nothing loses this share of its variance in
-  // each step. MacKay's rule alone would leave it in place, to stand in for noise and to fit it.
-  void fade_idle_factors(Index rank, float fading) { std::fill_n(fading_.begin() + 1, rank, fading); }
   void store(FactorSide& side) const;
+  // Per entry, the share of its prior variance that an average row's ratings remove.
+  const std::vector<float>& determined() const { return determined_; }
 
  private:
   // Per entry, sums over rows.
   enum Total { kSquares, kDetermined, kExplained, kTotals };
 
-  void hear_row(Index row, const float* posterior_mean, const float* posterior_variance, bool with_scale,
-                float* totals);
+  void add_row(Index row, const float* posterior_mean, const float* posterior_variance, bool with_scale,
+               float* totals);
   void learn_variances(const Grid<float>& parts, const std::vector<NoiseGradient>& as_noise);
   void predict();
 
@@ -49,7 +51,7 @@ class RowPrior {
   Execution& execution_;
   const std::vector<float> first_variance_;
   std::vector<float> shared_variance_;
-  std::vector<float> fading_;
+  std::vector<float> determined_;
   std::vector<float> row_scale_;
   Regression regression_;
   Panel fitted_, slope_, precision_, curvature_;  // Per row: p, and what the regression takes.
