@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from fuserec import FusedRecommender
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:the user columns")
 
 MODELS = {
     "default": {},

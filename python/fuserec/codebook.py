@@ -11,7 +11,6 @@ from fuserec import _core
 from fuserec.tables import (
     Columns,
     ContextEncoder,
-    FeatureEncoder,
     FeatureTable,
     IdIndex,
     PairTable,
@@ -20,70 +19,10 @@ from fuserec.tables import (
     prepare_features,
     prepare_new_ratings,
 )
-from fuserec.tables.columns import find_column
+from fuserec.tables.columns import find_column, list_names
 from fuserec.tables.events import EventTable, prepare_events
 from fuserec.tables.features import parts_of
-from fuserec.tables.words import Entries, WordEncoder
-
-Matrix = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Side:
-    """Users or items. Those with ratings come first, then those with only events, or only features."""
-
-    name: str
-    ids: IdIndex
-    encoder: FeatureEncoder
-    labels: NDArray[Any] | None = None
-
-    @classmethod
-    def fit(
-        cls, name: str, rated: IdIndex | None, active: IdIndex, table: FeatureTable | None
-    ) -> tuple[Self, Matrix]:
-        """The side and its encoded features. `active` are the ids with ratings or events.
-
-        The encoding is the rating model's, so it is learned from the `rated` ids, and is empty without any.
-        """
-        encoder = FeatureEncoder([])
-        if table is None:
-            return cls(name, active, encoder), np.empty((len(active), 0))
-        rows = table.matched_rows(active if rated is None else rated)
-        if rated is not None:
-            encoder = FeatureEncoder.fit(table.frame.take(rows[rows >= 0]))
-        return cls(name, IdIndex.encode([])[0], encoder).extended_to(active.extended(table.ids), table)
-
-    def extended_to(self, ids: IdIndex, table: FeatureTable | None) -> tuple[Self, Matrix]:
-        """This side with more ids, and the encoded features of the new ones: NaN where the table has none."""
-        n_old = len(self.ids)
-        features = np.full((len(ids) - n_old, len(self.encoder.names)), np.nan)
-        labels = self.labels
-        if table is not None and len(features):
-            places = ids.lookup(table.ids) - n_old
-            rows = np.flatnonzero(places >= 0)
-            features[places[rows]] = self.encoder.transform(table.frame.take(rows))
-            if table.labels is not None:
-                labels = np.concatenate([self.labels_of(np.arange(n_old)), np.full(len(features), None)])
-                labels[n_old + places[rows]] = table.labels[rows]
-        return replace(self, ids=ids, labels=labels), features
-
-    def labels_of(self, codes: NDArray[Any]) -> NDArray[Any]:
-        """The label of each position, or None."""
-        labels = np.full(len(codes), None)
-        if self.labels is not None:
-            labelled = (codes >= 0) & (codes < len(self.labels))
-            labels[labelled] = self.labels[codes[labelled]]
-        return labels
-
-    def position(self, one_id: Any) -> int:
-        """The position of an id that must be known."""
-        position = int(self.ids.lookup([one_id], f"{self.name} id")[0])
-        if position < 0:
-            raise KeyError(f"the model does not know the {self.name} {one_id!r}")
-        return position
-
-    def index(self, codes: NDArray[Any]) -> pd.Index:
-        return self.ids.take(codes).rename(self.name)
+from fuserec.tables.sides import Encoded, Matrix, Side
 
 
 @dataclass(frozen=True)
@@ -92,19 +31,19 @@ class Codebook:
     users: Side
     items: Side
     context: ContextEncoder
-    words: WordEncoder | None = None  # Of the items, for lists.
     count_col: Any = None
 
     @classmethod
     def fit(cls, table: RatingTable, user_features: Any, item_features: Any) -> tuple[Self, Matrix, Matrix]:
-        """The codebook, and the encoded features of its users and of its items."""
-        return cls.fit_with_events(table, None, user_features, item_features)[:3]
+        """The codebook, and the dense features of its users and of its items."""
+        codebook, users, items = cls.fit_with_events(table, None, user_features, item_features)
+        return codebook, users.dense, items.dense
 
     @classmethod
     def fit_with_events(
         cls, table: RatingTable | None, events: EventTable | None, user_features: Any, item_features: Any
-    ) -> tuple[Self, Matrix, Matrix, FeatureTable | None]:
-        """Likewise for ratings, events or both. It also gives the items' raw features."""
+    ) -> tuple[Self, Encoded, Encoded]:
+        """Likewise for ratings, events or both. The features come in all their forms."""
         tables = [rows for rows in (table, events) if rows is not None]
         user_ids, item_ids = (
             _united([rows.users for rows in tables]),
@@ -114,21 +53,15 @@ class Codebook:
         if columns.time is None:
             columns = replace(columns, time=tables[-1].columns.time, time_unit=tables[-1].columns.time_unit)
         user_table, item_table = _feature_tables(columns, user_features, item_features, (user_ids, item_ids))
-        users, user_matrix = Side.fit("user", table.users if table else None, user_ids, user_table)
-        items, item_matrix = Side.fit("item", table.items if table else None, item_ids, item_table)
+        kinds = columns.feature_kinds
+        _require_features([name for name, _ in kinds], user_table, item_table)
+        users, user_rows = Side.fit("user", table.users if table else None, user_ids, user_table, kinds)
+        items, item_rows = Side.fit("item", table.items if table else None, item_ids, item_table, kinds)
         columns = columns if item_table is None else replace(columns, label=item_table.label_name)
         id_names = [None if features is None else features.id_name for features in (user_table, item_table)]
         columns = replace(columns, feature_ids=(id_names[0], id_names[1]))
         context = ContextEncoder.fit(table.context if table else None)
-        return cls(columns, users, items, context), user_matrix, item_matrix, item_table
-
-    def with_words(self, table: FeatureTable | None) -> tuple[Self, _core.SparseMatrix]:
-        """This codebook with the words of the items' table, and their matrix."""
-        if table is None:
-            return self, _core.SparseMatrix()
-        encoder, entries = WordEncoder.fit(table)
-        codebook = replace(self, words=encoder)
-        return codebook, codebook.code_words(entries, table)
+        return cls(columns, users, items, context), user_rows, item_rows
 
     def new_rows(self, history: Any, events: Any) -> tuple[RatingTable | None, EventTable | None]:
         """The ratings and the events of one call."""
@@ -156,11 +89,13 @@ class Codebook:
             matrices.append(matrix)
         codebook = replace(self, users=sides[0], items=sides[1])
         rows = None if table is None else codebook.code_ratings(table).rows()
-        words = _core.SparseMatrix()
-        if self.words is not None and described[1] is not None and len(matrices[1]):
-            words = codebook.code_words(self.words.transform(described[1]), described[1], len(self.items.ids))
+        users, items = matrices
         return codebook, _core.Additions(
-            matrices[0], matrices[1], rows, codebook.code_events(event_table), words
+            users.dense,
+            items.dense,
+            rows,
+            codebook.code_events(event_table),
+            items.words,
         )
 
     def _columns_of(self, item_features: Any) -> Columns:
@@ -193,16 +128,6 @@ class Codebook:
         user = self.users.ids.lookup(all_ids(table.users))[table.user]
         item = self.items.ids.lookup(all_ids(table.items))[table.item]
         return _core.Events(user, item, table.time, table.count)
-
-    def code_words(self, entries: Entries, table: FeatureTable, first: int = 0) -> _core.SparseMatrix:
-        """The words of a table's rows, as a row for each item from the position `first` on."""
-        row, column, value = entries
-        item = self.items.ids.lookup(table.ids)[row] - first
-        order = np.argsort(item, kind="stable")[np.count_nonzero(item < 0) :]
-        start = np.searchsorted(item[order], np.arange(len(self.items.ids) - first + 1))
-        return _core.SparseMatrix(
-            len(self.words.words) if self.words else 0, start, column[order], value[order]
-        )
 
     def ratings_table(self, coded: "CodedRatings") -> pd.DataFrame:
         columns = self.columns
@@ -255,6 +180,13 @@ def _united(indexes: list[IdIndex]) -> IdIndex:
     """The ids of the first index, followed by those that only the last has."""
     ids = indexes[0] if len(indexes) == 1 else indexes[0].extended(all_ids(indexes[-1]))
     return ids if ids is indexes[0] else IdIndex.from_text(ids.as_text(), ids.kind)  # It looks up faster.
+
+
+def _require_features(names: list[Any], *tables: FeatureTable | None) -> None:
+    present = {column: None for table in tables if table is not None for column in table.with_labels.columns}
+    for name in names:
+        if not any(find_column([column], name) is not None for column in present):
+            raise ValueError(f"feature_kinds names {name!r}, but the features have {list_names(present)}")
 
 
 def _feature_tables(

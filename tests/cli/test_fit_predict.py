@@ -43,7 +43,7 @@ def test_pairs_may_come_from_standard_input(run, saved, monkeypatch):
 def test_fit_says_what_it_left_out(run, films, tmp_path):
     ratings = pd.concat([films.ratings, films.ratings[:3], films.ratings[:2].assign(rating=None)])
     ratings.to_csv(tmp_path / "ratings.csv", index=False)
-    films.items[4:].assign(url=lambda items: "film/" + items["title"]).to_csv(
+    films.items[4:].assign(url=lambda items: "film/" + items["item"].astype(str)).to_csv(
         tmp_path / "items.csv", index=False
     )
     options = ("--items", tmp_path / "items.csv", "--effort", "quick", "-o", tmp_path / "model")
@@ -52,7 +52,8 @@ def test_fit_says_what_it_left_out(run, films, tmp_path):
     for message in (
         "Skipped 2 rows",
         "Merged 3 repeated rows",
-        "columns 'url'",
+        "columns 'url' are not used",
+        "'genres' (tags), 'title' (text)",
         "No features for 4 rated items",
     ):
         assert message in result.err

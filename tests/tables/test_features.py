@@ -108,7 +108,7 @@ def test_many_levels_and_free_text_stay_small_in_any_row_order():
     )
     encoder = FeatureEncoder.fit(frame)
     assert encoder.sources == ["city"] * 51 + ["age"]
-    assert encoder.dropped == ["url", "zip"]
+    assert [source.name for source in encoder.columns if not source.names] == ["url", "zip"]
     assert FeatureEncoder.fit(frame[::-1]).state() == encoder.state()
     np.testing.assert_array_equal(encoder.transform(frame.tail(2))[:, -1], [19998 % 60, NAN])
 

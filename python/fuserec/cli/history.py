@@ -11,8 +11,8 @@ from fuserec.cli.messages import counted, say
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fuserec.codebook import Side
     from fuserec.estimator import FusedRecommender
+    from fuserec.tables.sides import Side
 
 
 def read_history(args: argparse.Namespace, model: FusedRecommender) -> pd.DataFrame:

@@ -40,7 +40,7 @@ def _with_flags(message: str) -> str:
     """Spells the library's parameters as options, outside quotes: `user_col` is `--user-col`."""
     names = r"(?:user|item|rating|time|label)_col|context_cols|(?:user|item|precision)_fusion|precision_prior"
     names += r"|n_factors|n_jobs|max_iter|max_pairs|rating_range|random_state|test_size|n_groups"
-    names += r"|missing_rating|rating_levels"
+    names += r"|missing_rating|rating_levels|feature_kinds"
     message = re.sub(r"`(at|validation|encoding|separator)`", r"--\1", message)
     message = message.replace("max_iter or tol", "max_iter or --tol")
     return re.sub(

@@ -12,8 +12,8 @@ from fuserec.cli.messages import counted, say
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fuserec.codebook import Side
     from fuserec.estimator import FusedRecommender
+    from fuserec.tables.sides import Side
 
 
 def add_model_argument(parser: argparse.ArgumentParser) -> None:

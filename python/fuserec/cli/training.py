@@ -131,9 +131,9 @@ def say_what_was_left_out(n_skipped: int, n_merged: int, has_time: bool) -> None
 
 
 def say_features(model: FusedRecommender, features: dict[str, Any]) -> None:
-    """Which feature columns were used and which dropped, and how many rated ids have no features."""
+    """Which feature columns were used and as what, and how many rated ids have no features."""
+    from fuserec.fitting.feature_report import describe_columns
     from fuserec.tables import prepare_features
-    from fuserec.tables.columns import list_names
 
     codebook, core = model.fitted_.codebook, model.fitted_.model
     for side, counts in (
@@ -143,15 +143,12 @@ def say_features(model: FusedRecommender, features: dict[str, Any]) -> None:
         table = features[f"{side.name}_features"]
         if table is None:
             continue
-        if side is codebook.items and codebook.words is not None and not core.inputs.has_ratings:
-            say(f"Item features: {counted(len(codebook.words.words), 'word')} and tags.")
-        elif not core.inputs.has_ratings:
+        if side is codebook.users and not core.inputs.has_ratings:
             say("User features are not used: they only inform ratings.")
-        if side.encoder.sources:
-            say(f"{side.name.title()} features: {list_names(dict.fromkeys(side.encoder.sources))}.")
-        if side.encoder.dropped:
-            names = list_names(side.encoder.dropped)
-            say(f"Dropped the {side.name} columns {names}: their values are too rare, or all the same.")
+        used = describe_columns(codebook).query(f"side == '{side.name}' and used")
+        kinds = [f"{name!r} ({kind})" for name, kind in zip(used["column"], used["kind"], strict=True)]
+        if kinds:
+            say(f"{side.name.title()} features: {', '.join(kinds[:20] + ['...'] * (len(kinds) > 20))}.")
         id_name = codebook.columns.feature_ids[side is codebook.items] or getattr(codebook.columns, side.name)
         rows = prepare_features(table, id_name, side.name, None, side.ids).rows_for(side.ids)
         if absent := int((rows[counts[: len(rows)] > 0] < 0).sum()):

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from fuserec import _core
 from fuserec.codebook import Codebook, CodedRatings
+from fuserec.fitting.feature_report import warn_of_odd_columns
 from fuserec.fitting.inputs import read_rows
 from fuserec.fitting.search import Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
@@ -50,21 +51,26 @@ def fit_tables(
 ) -> Fitted:
     settings = read_settings(params)
     table, event_table = read_rows(params, ratings, y, events, validation)
-    codebook, user_matrix, item_matrix, item_table = Codebook.fit_with_events(
-        table, event_table, user_features, item_features
-    )
-    codebook, item_words = replace(codebook, count_col=params["count_col"]).with_words(item_table)
+    codebook, users, items = Codebook.fit_with_events(table, event_table, user_features, item_features)
+    codebook = replace(codebook, count_col=params["count_col"])
+    warn_of_odd_columns(codebook)
     if settings.options.precision == _core.Precision.known:
         settings.options.known_precision = known_precision_matrix(params["precision"], codebook.items)
 
-    def prepare(rows: _core.Rows, *for_lists: Any) -> _core.Data:
-        return _core.Data(rows, user_matrix, item_matrix, bool(params["standardize"]), *for_lists)
+    def prepare(rows: _core.Rows, **for_lists: Any) -> _core.Data:
+        return _core.Data(
+            rows,
+            users.dense,
+            items.dense,
+            bool(params["standardize"]),
+            **for_lists,
+        )
 
     given = _core.Rows([], [])
     if table is not None:
         context = codebook.context.transform(table.context, len(table))
         given = _core.Rows(table.user, table.item, table.rating, table.time, context)
-    data = prepare(given, codebook.code_events(event_table), item_words)
+    data = prepare(given, events=codebook.code_events(event_table), item_words=items.words)
     del given
     with tqdm(desc="fitting", unit=" fits", disable=not params["verbose"]) as bar:
 

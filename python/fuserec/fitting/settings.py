@@ -12,7 +12,7 @@ from joblib.parallel import get_active_backend
 from sklearn.utils import check_random_state
 
 from fuserec import _core
-from fuserec.codebook import Side
+from fuserec.tables.sides import Side
 
 WEIGHTS = ("user_fusion", "item_fusion", "precision_fusion", "sparsity", "tau")
 _CHOICES = {

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from fuserec import _core
-from fuserec.codebook import Codebook, Side
+from fuserec.codebook import Codebook
 from fuserec.fitting.pipeline import Fitted
+from fuserec.tables.sides import Side
 
 MOST_NAMED_ITEMS = 5  # of each kind
 NEGLIGIBLE = 1e-9  # of the largest term: what rounding leaves of terms that cancel
@@ -90,6 +91,9 @@ def _feature_terms(side: Side, reasons: list[Reason]) -> Terms:
     for source, found in by_source.items():
         if names[found[0][0]] == source:
             terms.append((f"{source}={_number(found[0][1])}", found[0][2]))
+            continue
+        if names[found[0][0]].startswith(f"{source}["):  # The components of a vector mean nothing apart.
+            terms.append((source, sum(amount for _, _, amount in found)))
             continue
         present = [(names[index], amount) for index, value, amount in found if np.isclose(value, 1)]
         absent = sum(amount for _, value, amount in found if not np.isclose(value, 1))

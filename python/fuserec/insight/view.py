@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuserec import _core
-from fuserec.codebook import Side
 from fuserec.fitting.pipeline import Fitted
+from fuserec.tables.sides import Side
 
 
 @dataclass(frozen=True)

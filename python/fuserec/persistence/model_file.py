@@ -12,12 +12,13 @@ import pandas as pd
 
 from fuserec import _core
 from fuserec._core import ModelFileError
-from fuserec.codebook import Codebook, Side
+from fuserec.codebook import Codebook
 from fuserec.fitting.pipeline import Fitted
 from fuserec.fitting.settings import WEIGHTS
 from fuserec.fitting.trials import HeldOut
 from fuserec.persistence.plain_json import from_plain, to_plain
 from fuserec.tables import Columns, ContextEncoder, FeatureEncoder, IdIndex
+from fuserec.tables.sides import Side
 from fuserec.tables.words import WordEncoder
 
 Metadata = dict[str, Any]
@@ -35,7 +36,6 @@ def save(path: str | os.PathLike[str], fitted: Fitted, params: dict[str, Any]) -
         "user": _describe_side(codebook.users),
         "item": _describe_side(codebook.items),
         "context": codebook.context.state(),
-        "words": codebook.words and codebook.words.state(),
         "count_col": to_plain(codebook.count_col),
         "search": to_plain(fitted.search),
         "n_skipped": int(fitted.n_skipped),
@@ -62,7 +62,12 @@ def load(path: str | os.PathLike[str]) -> tuple[Fitted, dict[str, Any]]:
 
 
 def _describe_side(side: Side) -> Metadata:
-    return {"kind": side.ids.kind, "features": side.encoder.state(), "labels": to_plain(side.labels)}
+    return {
+        "kind": side.ids.kind,
+        "features": side.encoder.state(),
+        "words": side.words.state(),
+        "labels": to_plain(side.labels),
+    }
 
 
 def _describe_held_out(rows: HeldOut) -> Metadata:
@@ -79,11 +84,10 @@ def _restore(model: _core.Model, users: list[str], items: list[str], metadata: M
         _restore_side("user", users, len(model.user_rating_counts()), inputs.n_user_features, metadata),
         _restore_side("item", items, len(model.item_rating_counts()), inputs.n_item_features, metadata),
         ContextEncoder.from_state(metadata["context"]),
-        WordEncoder.from_state(metadata["words"]) if metadata.get("words") else None,
         from_plain(metadata.get("count_col")),
     )
-    if codebook.words is not None and len(codebook.words.words) != inputs.n_words:
-        raise ValueError(f"it names {len(codebook.words.words)} words of {inputs.n_words}")
+    if (words := codebook.items.words).vocabularies and words.n_words != inputs.n_words:
+        raise ValueError(f"it names {words.n_words} words of {inputs.n_words}")
     levels = zip(codebook.context.levels, inputs.context_levels, strict=True)
     if any(len(names) < n_levels for names, n_levels in levels):
         raise ValueError("it names too few context levels")
@@ -111,7 +115,8 @@ def _restore_side(name: str, texts: list[str], size: int, n_features: int, metad
     if len(encoder.names) != n_features:
         raise ValueError(f"it names {len(encoder.names)} {name} features of {n_features}")
     labels = from_plain(described["labels"])
-    return Side(name, ids, encoder, None if labels is None else np.fromiter(labels, dtype=object))
+    words = WordEncoder.from_state(described.get("words", []))
+    return Side(name, ids, encoder, words, None if labels is None else np.fromiter(labels, dtype=object))
 
 
 def _metadata_of_numbers(model: _core.Model) -> Metadata:

@@ -4,7 +4,7 @@ What JSON lacks becomes an object with one key that names its kind: `{"tuple": [
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,7 +13,7 @@ import pandas as pd
 
 
 def to_plain(value: Any) -> Any:
-    """Numbers, text, lists, tuples and tables are kept. A generator is lost; all else becomes text."""
+    """Numbers, text, lists, tuples, dicts and tables are kept. A generator is lost; all else becomes text."""
     if value is None or type(value) in (str, bool, int):
         return value
     if isinstance(value, np.ndarray | np.bool_):
@@ -28,6 +28,8 @@ def to_plain(value: Any) -> Any:
         index = None if isinstance(value.index, pd.RangeIndex) and value.index.start == 0 else value.index
         columns = [column for _, column in value.items()]
         return {"table": to_plain([index, value.columns, columns])}
+    if isinstance(value, Mapping):
+        return {"dict": to_plain([[*pair] for pair in value.items()])}
     if pd.api.types.is_list_like(value):
         entries = [to_plain(entry) for entry in value]
         return {"tuple": entries} if isinstance(value, tuple) else entries
@@ -50,4 +52,4 @@ def _table(content: list[Any]) -> pd.DataFrame:
     return pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis=1)
 
 
-_KINDS: dict[str, Callable[[Any], Any]] = {"float": float, "tuple": tuple, "table": _table}
+_KINDS: dict[str, Callable[[Any], Any]] = {"float": float, "dict": dict, "tuple": tuple, "table": _table}

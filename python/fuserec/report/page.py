@@ -18,6 +18,7 @@ from fuserec.estimator import FusedRecommender
 from fuserec.evaluation.formatting import decimals_for, readable_scores
 from fuserec.evaluation.scoring import MODEL
 from fuserec.files import atomic_write
+from fuserec.fitting.feature_report import describe_columns
 from fuserec.fitting.pipeline import rescales_std
 from fuserec.insight.view import View
 from fuserec.plot.errors import draw_calibration
@@ -69,14 +70,14 @@ def render_report(model: FusedRecommender, *, title: str = "Model report", n_gro
 def _data(model: FusedRecommender) -> dict[str, Any]:
     core, codebook = model._fitted.model, model._fitted.codebook
     rating = core.ratings()[2]
-    sides = (codebook.users, codebook.items)
+    sides, used = (codebook.users, codebook.items), describe_columns(codebook).query("used")
     return {
         "summary": model.summary_,
         "n_users": np.count_nonzero(core.user_rating_counts()),
         "n_items": np.count_nonzero(core.item_rating_counts()),
         "scale": f"{rating.min():.4g} to {rating.max():.4g}, mean {rating.mean():.3g}",
-        "features": {side.name: list(dict.fromkeys(side.encoder.sources)) for side in sides},
-        "dropped": [name for side in sides for name in side.encoder.dropped],
+        "features": {side.name: used.loc[used["side"] == side.name, "column"].tolist() for side in sides},
+        "dropped": describe_columns(codebook).query("not used")["column"].tolist(),
         "columns": codebook.columns,
     }
 

@@ -34,6 +34,7 @@ USUAL_NAMES = {
 }
 # The order and the names of the columns in a file without a header.
 ROLE_NAMES = {"user": "user", "item": "item", "rating": "rating", "time": "timestamp"}
+FEATURE_KINDS = ("number", "date", "category", "tags", "text", "vector", "ignore")
 
 _is_named_as_id = re.compile(r".*([_ -](?i:id)|[a-z]I[dD])").fullmatch
 _is_of_an_event = re.compile(r"review|rating|order|session|row|transaction|event|invoice|visit").match
@@ -58,6 +59,7 @@ class Columns:
     rating_range: Any = None
     time_unit: str | None = None  # A fit sets this, so that later times can be brought into line.
     feature_ids: tuple[Any, Any] = (None, None)  # Likewise, the id columns of users' and items' features.
+    feature_kinds: Any = ()
 
     def __post_init__(self) -> None:
         context: Any = () if self.context is None else self.context
@@ -67,6 +69,7 @@ class Columns:
             value = getattr(self, name)
             values = () if value is None else value if is_list_like(value) else (value,)
             object.__setattr__(self, name, tuple(values))
+        object.__setattr__(self, "feature_kinds", _stated_kinds(self.feature_kinds))
         if is_list_like(self.rating_range):
             object.__setattr__(self, "rating_range", tuple(self.rating_range))
 
@@ -76,7 +79,8 @@ class Columns:
         names = ("user_col", "item_col", "rating_col", "time_col", "context_cols", "label_col")
         given: list[Any] = [params.get(name) for name in names]
         meanings: dict[str, Any] = {
-            name: params.get(name) for name in ("missing_rating", "rating_levels", "rating_range")
+            name: params.get(name)
+            for name in ("missing_rating", "rating_levels", "rating_range", "feature_kinds")
         }
         return replace(cls(*given), **meanings)
 
@@ -95,6 +99,18 @@ class Columns:
         """With the names that the readers give to the columns picked by position."""
         names: dict[str, Any] = {role: ROLE_NAMES[role] for role in self.positions()}
         return replace(self, **names)
+
+
+def _stated_kinds(kinds: Any) -> tuple[tuple[Any, str], ...]:
+    if not (kinds is None or isinstance(kinds, Mapping | tuple)):
+        raise ValueError(
+            f"feature_kinds must map columns to kinds, as in {{'zip': 'category'}}, not {kinds!r}"
+        )
+    pairs = tuple(dict(kinds or {}).items())
+    for name, kind in pairs:
+        if kind not in FEATURE_KINDS:
+            raise ValueError(f"feature_kinds calls {name!r} {kind!r}: choose from {', '.join(FEATURE_KINDS)}")
+    return pairs
 
 
 def plain_name(name: Hashable) -> str:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from fuserec.tables.cells import distinct_texts, spread
 from fuserec.tables.columns import find_column
-from fuserec.tables.encoding import MAX_LEVELS, MIN_COUNT
 from fuserec.tables.kinds import NUMERIC_KINDS, kind_of, most_frequent, numbers_of
 from fuserec.tables.levels import count_levels, find_levels
+from fuserec.tables.sources import MAX_LEVELS, MIN_COUNT
 
 MAX_DISTINCT_NUMBERS = 24  # so hours, weekdays and months keep a level each
 N_BINS = 5

@@ -1,114 +1,70 @@
 """Raw feature columns to a matrix of numbers."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuserec.tables.cells import distinct_texts
 from fuserec.tables.columns import find_column, list_names
-from fuserec.tables.kinds import NUMERIC_KINDS, SEPARATOR, flatten_lists, kind_of, most_frequent, numbers_of
-from fuserec.tables.levels import count_levels, find_levels
+from fuserec.tables.sources import Source
 
 MAX_FEATURES = 2000
-MAX_LEVELS = 50  # per column
-MIN_COUNT = 5  # rarer levels are pooled
-MIN_COVERAGE = 0.05  # a column whose kept levels cover less of it is a name or free text
-POOLED = "(other)"
-
-
-@dataclass(frozen=True)
-class _Source:
-    """How one raw column is encoded."""
-
-    name: str
-    kind: str
-    levels: list[str] = field(default_factory=list)
-    pooled: bool = False  # whether one more feature stands for all other levels
-
-    @property
-    def names(self) -> list[str]:
-        if self.kind in NUMERIC_KINDS:
-            return [self.name]
-        return [f"{self.name}={level}" for level in self.levels + [POOLED] * self.pooled]
-
-    @classmethod
-    def fit(cls, name: str, column: pd.Series) -> Self:
-        column = flatten_lists(column)
-        kind = kind_of(column)
-        if kind in NUMERIC_KINDS:
-            return cls(name, kind)
-        codes, present, entries = _entries(column, kind)
-        rows_per_code = np.bincount(codes[codes >= 0], minlength=len(present))
-        counts = count_levels(entries, rows_per_code[entries.index])
-        n_rows = rows_per_code[present].sum()
-        rare = (counts < MIN_COUNT) | (counts.index == POOLED)
-        varying = counts < n_rows  # a level that every row has says nothing
-        levels = most_frequent(counts[~rare & varying], MAX_LEVELS)
-        kept = counts.index.isin(levels)
-        if not levels or counts[kept].sum() < MIN_COVERAGE * n_rows:
-            return cls(name, kind)
-        return cls(name, kind, levels, pooled=bool(counts[~kept & varying].sum() >= MIN_COUNT))
-
-    def transform(self, column: pd.Series) -> NDArray[np.float64]:
-        if self.kind in NUMERIC_KINDS:
-            return numbers_of(column, self.kind, f"the feature {self.name!r}")[:, None]
-        codes, present, entries = _entries(flatten_lists(column), self.kind)
-        flags = np.zeros((len(present) + 1, len(self.levels) + 1))  # one more row for -1, and the pool
-        flags[entries.index, find_levels(self.levels, entries)] = 1
-        unknown = np.append(~present, True)
-        if self.kind == "category" and not self.pooled:
-            unknown |= flags[:, -1] == 1
-        flags[unknown] = np.nan
-        return flags[:, : len(self.names)][codes]
 
 
 class FeatureEncoder:
-    """Encodes numbers as they are, dates as years, and categories and lists as a flag per level."""
+    """The dense features: numbers, dates as years, vectors, and a flag for each frequent level or tag."""
 
-    def __init__(self, sources: list[_Source]) -> None:
-        self._sources = sources
-        self.names = [name for source in sources for name in source.names]
-        self.sources = [source.name for source in sources for _ in source.names]
-        self.dropped = [source.name for source in sources if not source.names]  # columns that carry nothing
+    def __init__(self, columns: list[Source]) -> None:
+        self.columns = columns
+        self.names = [name for source in columns for name in source.names]
+        self.sources = [source.name for source in columns for _ in source.names]
 
     @classmethod
-    def fit(cls, frame: pd.DataFrame) -> Self:
-        _refuse_too_many(sum(dtype.kind in "biuf" for dtype in frame.dtypes))
+    def fit(cls, frame: pd.DataFrame, kinds: Iterable[tuple[Any, str]] = ()) -> Self:
+        columns = _by_name(frame)
+        stated = {find_column(columns, name): kind for name, kind in kinds}
+        _refuse_too_many(sum(c.dtype.kind in "biuf" for name, c in columns.items() if name not in stated))
         sources, width = [], 0
-        for name, column in _by_name(frame).items():
-            sources.append(_Source.fit(name, column))
+        for name, column in columns.items():
+            sources.append(Source.fit(name, column, stated.get(name)))
             width += len(sources[-1].names)
             _refuse_too_many(width)
         return cls(sources)
 
+    def columns_in(self, frame: pd.DataFrame) -> list[pd.Series | None]:
+        """The table's column for each source, or None if it has none."""
+        columns = _by_name(frame)
+        own = {source.name for source in self.columns}
+        others = [name for name in columns if name not in own]
+        found = [s.name if s.name in columns else find_column(others, s.name) for s in self.columns]
+        return [None if name is None else columns[name] for name in found]
+
     def transform(self, frame: pd.DataFrame) -> NDArray[np.float64]:
         """A row per row and a column per name, neither centred nor scaled. What is not known is NaN."""
-        columns = _by_name(frame)
-        own = {source.name for source in self._sources}
-        others = [name for name in columns if name not in own]
-        found = [s.name if s.name in columns else find_column(others, s.name) for s in self._sources]
-        if columns and self.names and all(name is None for name in found):
-            raise ValueError(
-                f"the features have {list_names(columns)}, but the model knows {list_names(sorted(own))}"
-            )
+        columns = self.columns_in(frame)
+        if frame.shape[1] and self.names and all(column is None for column in columns):
+            known = list_names(sorted(source.name for source in self.columns))
+            raise ValueError(f"the features have {list_names(frame.columns)}, but the model knows {known}")
         matrix = np.full((len(frame), len(self.names)), np.nan)
         end = 0
-        for source, name in zip(self._sources, found, strict=True):
+        for source, column in zip(self.columns, columns, strict=True):
             start, end = end, end + len(source.names)
-            if name is not None and end > start:
-                matrix[:, start:end] = source.transform(columns[name])
+            if column is not None and end > start:
+                matrix[:, start:end] = source.transform(column)
         return matrix
 
     def state(self) -> dict[str, Any]:
-        return {"sources": [asdict(source) for source in self._sources]}
+        return {"sources": [asdict(source) for source in self.columns]}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls([_Source(**source) for source in state["sources"]])
+        # Files of version 1 call tags a list.
+        kinds = [{"kind": "tags"} if source["kind"] == "list" else {} for source in state["sources"]]
+        return cls([Source(**source | kind) for source, kind in zip(state["sources"], kinds, strict=True)])
 
 
 def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
@@ -122,16 +78,6 @@ def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
             name = f"{label}.{seen[str(label)]}"
         columns[name] = column
     return columns
-
-
-def _entries(column: pd.Series, kind: str) -> tuple[NDArray[np.intp], NDArray[np.bool_], pd.Series]:
-    """A code per row, whether each code is a value, and the levels that it holds, indexed by code."""
-    codes, texts = distinct_texts(column)
-    present = texts.to_numpy() != ""
-    if kind == "category":
-        return codes, present, texts[present]
-    entries = texts.map(lambda text: list({entry.strip() for entry in text.split(SEPARATOR)} - {""}))
-    return codes, present, entries.explode().dropna()
 
 
 def _refuse_too_many(width: int) -> None:

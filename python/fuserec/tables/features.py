@@ -19,6 +19,7 @@ from fuserec.tables.id_column import (
 )
 from fuserec.tables.ids import IdIndex
 from fuserec.tables.kinds import NUMERIC_KINDS, is_named_as_code, kind_of
+from fuserec.tables.tags import flatten_lists
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class FeatureTable:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def with_labels(self) -> pd.DataFrame:
+        """The features and, under the column's own name, the labels, whose words say something too."""
+        if self.labels is None:
+            return self.frame
+        return self.frame.assign(**{str(self.label_name): self.labels})
 
     def rows_for(self, index: IdIndex) -> NDArray[np.intp]:
         """The row of each of the index's ids, or -1 if it has none."""
@@ -156,8 +164,7 @@ def _joined(tables: list[FeatureTable], rated: IdIndex | None) -> FeatureTable:
     for table in tables:
         if rated is not None:
             table.matched_rows(rated)
-        frame = table.frame.set_axis([cell_text(one) for one in table.ids])
-        frames.append(frame.assign(**{str(label): table.labels}) if table.labels is not None else frame)
+        frames.append(replace(table, label_name=label).with_labels.set_axis([*map(cell_text, table.ids)]))
     if all(set(frame.columns) == set(frames[0].columns) for frame in frames):
         whole = pd.concat(frames)
     elif (whole := pd.concat(frames, axis=1)).columns.has_duplicates:
@@ -179,7 +186,9 @@ def _varying_columns(features: pd.DataFrame, ids: pd.Series, first: NDArray[np.i
     differs = later != earlier
     varying = np.flatnonzero(differs.any(axis=0)).tolist()
     for k in varying:
-        if kind_of(features.iloc[:, k]) in NUMERIC_KINDS and not is_named_as_code(features.columns[k]):
+        if kind_of(flatten_lists(features.iloc[:, k])) in NUMERIC_KINDS and not is_named_as_code(
+            features.columns[k]
+        ):
             raise ValueError(
                 f"the {side} features list the id {str(ids.iloc[repeats[differs[:, k].argmax()]])!r} more "
                 f"than once, with different values of {features.columns[k]!r}"

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from fuserec.tables.cells import (
     GAPS,
-    cell_text,
     distinct_texts,
     is_numeric,
     parse_numbers,
@@ -19,25 +18,7 @@ from fuserec.tables.cells import (
 from fuserec.tables.times import DATE_PATTERN, to_seconds
 
 NUMERIC_KINDS = ("number", "number or gap", "date")
-SEPARATOR = "|"
 _SECONDS_PER_YEAR = 365.2425 * 86400
-
-
-def flatten_lists(column: pd.Series) -> pd.Series:
-    """The column with each list written `a|b`, and an empty list as a bare separator."""
-    if is_numeric(column) or pd.api.types.infer_dtype(column) not in (
-        "mixed",
-        "mixed-integer",
-        "unknown-array",
-    ):
-        return column
-
-    def flatten(cell: Any) -> Any:
-        if not pd.api.types.is_list_like(cell):
-            return cell
-        return SEPARATOR + SEPARATOR.join(cell_text(entry) for entry in cell if pd.isna(entry) is not True)
-
-    return pd.Series([flatten(cell) for cell in column.tolist()], index=column.index, dtype=object)
 
 
 def is_named_as_code(name: Any) -> bool:
@@ -50,14 +31,12 @@ def is_named_as_code(name: Any) -> bool:
 
 
 def kind_of(column: pd.Series) -> str:
-    """One of `NUMERIC_KINDS`, "category" or "list"."""
+    """One of `NUMERIC_KINDS`, or "category"."""
     if is_numeric(column):
         return "number"
     if column.dtype.kind in "mM" or isinstance(column.dtype, pd.PeriodDtype):
         return "date"
     texts = distinct_texts(column)[1].tolist()
-    if any(SEPARATOR in text for text in texts):
-        return "list"
     values = pd.Series([text for text in texts if text.lower() not in GAPS], dtype=object)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "category"

@@ -1,125 +1,189 @@
-"""What items are about, as the TF-IDF weights of their words, tags, categories and ranges of numbers."""
+"""Every level, tag and word of a feature table, as sparse matrices with TF-IDF weights.
 
-import re
-from dataclasses import dataclass
+Lists compare items by all of them, and by ranges of numbers too. The rating model takes them as sparse
+features, beside the dense ones.
+"""
+
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from fuserec.tables.cells import GAPS, distinct_texts
-from fuserec.tables.features import FeatureTable
-from fuserec.tables.kinds import NUMERIC_KINDS, SEPARATOR, flatten_lists, kind_of, numbers_of
+from fuserec.tables.encoding import FeatureEncoder
+from fuserec.tables.levels import level_key
+from fuserec.tables.sources import MIN_COVERAGE, Source
+from fuserec.tables.tags import flatten_lists
+from fuserec.tables.text import word_counter
 
-MOST_WORDS = 100_000
-N_RANGES = 8  # of a numeric column, each with about as many items
-_LABEL = ""  # the name under which the labels join the other columns
-_words_in = re.compile(r"\w+").findall
+MOST_WORDS = 100_000  # per column
+N_RANGES = 8  # of a numeric column, each with about as many rows
+_COMMON = 0.9  # A word that this share of the rows have tells none apart.
+_VECTOR_LENGTH = 20.0  # An embedding weighs about as much as a short description.
 
-# The rows, columns and values of a sparse matrix's entries.
-Entries = tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float32]]
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words of one column. Those of numbers are ranges, and those of a vector its signed components."""
+
+    source: Source
+    words: list[str]
+    edges: list[float]  # of the ranges, or the mean vector
+    weights: list[float]  # for lists, from all rows
+    rated_weights: list[float]  # for the rating model, from the rows with ratings, and 0 if it is not used
+
+    @classmethod
+    def fit(cls, source: Source, column: pd.Series, is_rated: NDArray[np.bool_]) -> Self:
+        if source.kind == "vector":
+            vectors = pd.DataFrame(source.transform(column))
+            ones = [1.0] * 2 * vectors.shape[1]
+            return cls(source, [], vectors.mean().fillna(0).tolist(), ones, [0.0] * len(ones))
+        is_number = not (source.has_levels or source.kind == "text")
+        edges = _edges(source.transform(column)[:, 0]) if is_number else []
+        counts, words = _count(source, column, edges, None)
+        n_rows, n_rated = counts.sum(axis=0), counts[is_rated].sum(axis=0)
+        weights = _idf(n_rows, len(column), 2)
+        rated_weights: NDArray[Any] = np.zeros(len(words))
+        # One book tells of its author's next, but a word in one text says little, as does a column of URLs.
+        if source.kind == "text":
+            rated_weights = _idf(n_rated, is_rated.sum(), 2)
+        elif source.has_levels and n_rated[n_rated > 1].sum() >= MIN_COVERAGE * n_rated.sum():
+            has_own_flags = np.count_nonzero(n_rated) <= len(source.levels)
+            rated_weights = (_idf(n_rated, is_rated.sum(), 1) > 0) * float(not has_own_flags)
+        useful = np.flatnonzero(weights + rated_weights > 0)
+        useful = np.sort(useful[np.lexsort((-n_rows[useful], -n_rated[useful]))[:MOST_WORDS]])
+        return cls(
+            source, words[useful].tolist(), edges, weights[useful].tolist(), rated_weights[useful].tolist()
+        )
+
+    def count(self, column: pd.Series | None, n_rows: int) -> sp.csr_array:
+        """Which of the words each row has."""
+        if column is None or not self.weights:
+            return sp.csr_array((n_rows, len(self.weights)))
+        if self.source.kind != "vector":
+            return _count(self.source, column, self.edges, self._counter)[0]
+        # Weights must be positive. Split by sign, vectors still overlap the more, the closer they point.
+        centred = np.nan_to_num(self.source.transform(column) - self.edges)
+        return _VECTOR_LENGTH * _unit_rows(sp.csr_array(np.maximum(np.hstack([centred, -centred]), 0)))
+
+    @cached_property
+    def _counter(self) -> Any:
+        return _counter(self.source, self.words)
 
 
 @dataclass(frozen=True)
 class WordEncoder:
-    """Each source is a column with its kind, and a numeric one has the edges of its ranges."""
-
-    sources: list[dict[str, Any]]
-    words: list[str]
-    weights: list[float]
+    vocabularies: list[Vocabulary]
 
     @classmethod
-    def fit(cls, table: FeatureTable) -> tuple[Self, Entries]:
-        """The encoder, and the table's entries. A word that one item has, or nearly all, links no items."""
-        sources = [_describe(name, column) for name, column in _columns(table).items()]
-        rows, codes, words = _occurrences(sources, table)
-        n_items = np.bincount(codes, minlength=len(words))
-        useful = np.flatnonzero((n_items > 1) & (n_items < 0.9 * len(table)))
-        useful = np.sort(useful[np.argsort(-n_items[useful], kind="stable")[:MOST_WORDS]])
-        weights = np.round(1 + np.log(len(table) / n_items[useful]), 3)
-        encoder = cls(sources, [words[k] for k in useful], weights.tolist())
-        return encoder, encoder._entries(rows, codes, words)
+    def fit(cls, frame: pd.DataFrame, sources: list[Source], is_rated: NDArray[np.bool_]) -> Self:
+        columns = FeatureEncoder(sources).columns_in(frame)
+        pairs = [
+            (s, c) for s, c in zip(sources, columns, strict=True) if s.kind != "ignore" and c is not None
+        ]
+        return cls([Vocabulary.fit(source, column, is_rated) for source, column in pairs])
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        encoder = cls(list(state["sources"]), [*map(str, state["words"])], [*map(float, state["weights"])])
-        if len(encoder.words) != len(encoder.weights):
-            raise ValueError("the words and their weights differ in number")
-        return encoder
+    def from_state(cls, states: list[dict[str, Any]]) -> Self:
+        vocabularies = []
+        for state in states:
+            source = Source(**state["source"])
+            numbers = ([*map(float, state[name])] for name in ("edges", "weights", "rated_weights"))
+            vocabularies.append(found := Vocabulary(source, [*map(str, state["words"])], *numbers))
+            size = 2 * len(source.names) if source.kind == "vector" else len(set(found.words))
+            if not size == len(found.weights) == len(found.rated_weights):
+                raise ValueError("the words and their weights differ in number")
+        return cls(vocabularies)
 
-    def state(self) -> dict[str, Any]:
-        return {"sources": self.sources, "words": self.words, "weights": self.weights}
+    def state(self) -> list[dict[str, Any]]:
+        return [asdict(vocabulary) for vocabulary in self.vocabularies]
 
-    def transform(self, table: FeatureTable) -> Entries:
-        """Words that the fit did not see are left out, and so are columns that the table lacks."""
-        return self._entries(*_occurrences(self.sources, table))
+    @property
+    def n_words(self) -> int:
+        return sum(len(vocabulary.weights) for vocabulary in self.vocabularies)
 
     @cached_property
-    def _lookup(self) -> tuple[dict[str, int], NDArray[np.float32]]:
-        return {word: k for k, word in enumerate(self.words)}, np.array(self.weights, np.float32)
+    def group_ends(self) -> list[int]:
+        """Where the sparse features of each column end, for the columns that have any."""
+        sizes = [np.count_nonzero(vocabulary.rated_weights) for vocabulary in self.vocabularies]
+        return np.cumsum([size for size in sizes if size], dtype=int).tolist()
 
-    def _entries(self, rows: NDArray[np.intp], codes: NDArray[np.intp], words: list[str]) -> Entries:
-        positions, weights = self._lookup
-        column = np.array([positions.get(word, -1) for word in words], np.intp)[codes]
-        known = column >= 0
-        return rows[known], column[known], weights[column[known]]
+    def transform(self, frame: pd.DataFrame) -> tuple[sp.csr_array, sp.csr_array]:
+        """The words for lists, and the rating model's sparse features, of unit length within each column."""
+        sources = [vocabulary.source for vocabulary in self.vocabularies]
+        columns, n_rows = FeatureEncoder(sources).columns_in(frame), len(frame)
+        words, features = [sp.csr_array((n_rows, 0))], [sp.csr_array((n_rows, 0))]
+        for vocabulary, column, (weights, rated) in zip(
+            self.vocabularies, columns, self._weights, strict=True
+        ):
+            counts = vocabulary.count(column, n_rows)
+            words.append(_scaled(counts, weights))
+            features.append(_unit_rows(_scaled(counts, rated)[:, rated > 0]))
+        return sp.hstack(words, format="csr"), sp.hstack(features, format="csr")
 
-
-def _columns(table: FeatureTable) -> dict[str, pd.Series]:
-    columns = {str(name): flatten_lists(column) for name, column in table.frame.items()}
-    return columns if table.labels is None else columns | {_LABEL: pd.Series(table.labels, dtype=object)}
-
-
-def _describe(name: str, column: pd.Series) -> dict[str, Any]:
-    kind = "text" if name == _LABEL else kind_of(column)
-    if kind in NUMERIC_KINDS:
-        numbers = numbers_of(column, kind, f"the item feature {name!r}")
-        numbers = np.sort(numbers[~np.isnan(numbers)])
-        edges = np.unique(numbers)
-        if len(edges) > N_RANGES:
-            edges = np.unique(numbers[len(numbers) * np.arange(N_RANGES) // N_RANGES])
-        return {"name": name, "kind": kind, "edges": edges.tolist()}
-    if kind != "list":
-        # Values of several words are text if most differ, and names such as "New York" if they recur.
-        texts = distinct_texts(column)[1]
-        is_text = kind == "text" or (len(texts) > len(column) / 5 and texts.str.contains(" ").mean() > 0.5)
-        kind = "text" if is_text else "category"
-    return {"name": name, "kind": kind}
+    @cached_property
+    def _weights(self) -> list[tuple[NDArray[np.float64], NDArray[np.float64]]]:
+        return [(np.array(found.weights), np.array(found.rated_weights)) for found in self.vocabularies]
 
 
-def _split(source: dict[str, Any], column: pd.Series) -> tuple[NDArray[np.intp], list[list[str]]]:
-    """A code for each row's value, or -1 if it is missing, and the words of each code."""
-    name, kind = source["name"], source["kind"]
-    if kind in NUMERIC_KINDS:
-        numbers, edges = numbers_of(column, kind, f"the item feature {name!r}"), source["edges"]
+def _counter(source: Source, words: list[str] | None) -> Any:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    if source.kind == "text":
+        return word_counter(binary=True, vocabulary=words)
+    return CountVectorizer(analyzer=_tag_keys, binary=True, vocabulary=words)
+
+
+def _tag_keys(tags: list[str]) -> list[str]:
+    return [level_key(tag) for tag in tags if tag.lower() not in GAPS]
+
+
+def _count(source: Source, column: pd.Series, edges: list[float], counter: Any) -> tuple[sp.csr_array, Any]:
+    """Rows by words. Without a counter, the words are all that occur, and are returned too."""
+    if source.kind == "text":
+        codes, texts = distinct_texts(flatten_lists(column))
+        cells = [*texts.mask(texts.str.lower().isin(GAPS), ""), ""]
+    elif source.has_levels:
+        codes, tags = source.tags(column)
+        cells = [*tags, []]
+    else:
+        numbers = source.transform(column)[:, 0]
         codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges[1:], numbers, side="right"))
-        ranges = [[f"{name}>={edge}"] for edge in edges] or [[]]
-        return codes, [[], ranges[1]] if edges == [0, 1] else ranges  # A flag that is off says nothing.
-    codes, texts = distinct_texts(column)
-    if kind == "text":
-        return codes, [_words_in(text.casefold()) for text in texts.tolist()]
-    tags = ([tag.strip().casefold() for tag in text.split(SEPARATOR)] for text in texts.tolist())
-    return codes, [[f"{name}={tag}" for tag in some if tag and tag not in GAPS] for some in tags]
+        # A flag that is off says nothing.
+        cells = [[], ["1"], []] if edges == [0, 1] else [*([str(edge)] for edge in edges), []]
+    if counter is not None:
+        return sp.csr_array(counter.transform(cells))[codes], None
+    counter = _counter(source, None)
+    if not any(map(counter.build_analyzer(), cells)):
+        return sp.csr_array((len(column), 0)), np.array([], dtype=object)
+    return sp.csr_array(counter.fit_transform(cells))[codes], counter.get_feature_names_out()
 
 
-def _occurrences(
-    sources: list[dict[str, Any]], table: FeatureTable
-) -> tuple[NDArray[np.intp], NDArray[np.intp], list[str]]:
-    """Each distinct pair of a row and a word's code, and the words by their codes."""
-    columns = _columns(table)
-    code_of: dict[str, int] = {}
-    pairs = [np.empty(0, np.intp)]
-    for source in sources:
-        if source["name"] not in columns:
-            continue
-        values, words = _split(source, columns[source["name"]])
-        flat = np.array([code_of.setdefault(word, len(code_of)) for some in words for word in some], np.intp)
-        lengths = np.array([*map(len, words), 0])  # The last is that of a missing value.
-        n_words = lengths[values]
-        shift = np.cumsum(lengths)[values] - np.cumsum(n_words)
-        codes = flat[np.arange(n_words.sum()) + shift.repeat(n_words)]
-        pairs.append(codes * len(table) + np.arange(len(table)).repeat(n_words))
-    codes, rows = np.divmod(pd.unique(np.concatenate(pairs)), max(len(table), 1))
-    return rows, codes, list(code_of)
+def _edges(numbers: NDArray[np.float64]) -> list[float]:
+    numbers = np.sort(numbers[~np.isnan(numbers)])
+    edges = np.unique(numbers)
+    if len(edges) > N_RANGES:
+        edges = np.unique(numbers[len(numbers) * np.arange(N_RANGES) // N_RANGES])
+    return edges.tolist()
+
+
+def _idf(n_with: NDArray[Any], n_rows: int, fewest: int) -> NDArray[np.float64]:
+    is_useful = (n_with >= fewest) & (n_with < _COMMON * n_rows)
+    return np.where(is_useful, np.round(1 + np.log(max(n_rows, 1) / np.maximum(n_with, 1)), 3), 0)
+
+
+def _scaled(counts: sp.csr_array, weights: NDArray[np.float64]) -> sp.csr_array:
+    scaled = sp.csr_array(
+        (counts.data * weights[counts.indices], counts.indices, counts.indptr), counts.shape, copy=True
+    )
+    scaled.eliminate_zeros()
+    return scaled
+
+
+def _unit_rows(matrix: sp.csr_array) -> sp.csr_array:
+    lengths = np.sqrt(matrix.power(2).sum(axis=1)).repeat(np.diff(matrix.indptr))
+    return sp.csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), matrix.shape)
