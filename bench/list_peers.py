@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.linalg import inv
+from scipy.linalg.lapack import spotrf, spotri
 from scipy.sparse import csr_matrix
 
-EASE_RIDGES = (30, 100, 300, 1000)
+EASE_RIDGES = (50, 200, 800)
 EASE_MOST_ITEMS = 15_000  # It inverts a dense matrix of items by items.
 BATCH = 1000
 
@@ -46,7 +46,8 @@ class Chosen:
         for ridge in EASE_RIDGES if len(self.items) <= EASE_MOST_ITEMS else ():
             gram = (self.matrix.T @ self.matrix).toarray()
             gram[np.diag_indices_from(gram)] += ridge
-            weights = np.ascontiguousarray(inv(gram, overwrite_a=True, check_finite=False))
+            upper = spotri(spotrf(gram.T, overwrite_a=True)[0], overwrite_c=True)[0]
+            weights = np.ascontiguousarray(upper.T + np.triu(upper, 1))
             weights /= -np.diag(weights)  # The diagonal only scores seen items, so it may stay.
             yield self.lists(users, n, lambda seen, weights=weights: seen @ weights)
 

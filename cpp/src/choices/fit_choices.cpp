@@ -20,13 +20,23 @@ Graph graph_of(const Choices& choices, Execution& execution) {
   return Graph(choices.n_users(), choices.n_items, user, item, execution);
 }
 
-// Small or very sparse data supports few directions.
-Grid<float> fit_taste(const Choices& choices, Index largest_rank, Execution& execution) {
-  const Offset n_users = choices.n_users(), n_items = choices.n_items;
-  const Index supported = whole_lines(Index(1 + Offset(24) * count(choices.all) / (n_users + n_items)));
-  const Offset shorter = std::min(n_users, n_items);
-  const Index fitting = Index(std::max(shorter / 48, std::min<Offset>(64, 1 + shorter / 4)));
-  const Index rank = std::min({largest_rank, supported, fitting < kLine ? fitting : whole_lines(fitting)});
+// The mean length of a history. Long ones support more neighbours and more directions of taste.
+Index mean_length(const Choices& choices) {
+  Index n_active = 0;
+  for (Index user = 0; user < choices.n_users(); ++user) n_active += choices.of(user).size > 0;
+  return count(choices.all) / std::max(n_active, 1);
+}
+
+// The rank is bounded by the choices per row, and by the shorter side of the matrix.
+Index supported_rank(const Choices& choices) {
+  const Offset n_users = choices.n_users(), n_items = choices.n_items, shorter = std::min(n_users, n_items);
+  const Offset by_choices = 1 + Offset(24) * count(choices.all) / (n_users + n_items);
+  const Offset by_shape =
+      std::max<Offset>({64, shorter / 48, std::min<Offset>(mean_length(choices) * 3 / 2, shorter / 20)});
+  return Index(std::min<Offset>(whole_lines(Index(std::min(by_choices, by_shape))), 1 + shorter / 4));
+}
+
+Grid<float> fit_taste(const Choices& choices, Index rank, Execution& execution) {
   const Panel items = embed(graph_of(choices, execution), rank, kSubspaceIterations, 0, execution).items;
   return items.to_grid(items.width());
 }
@@ -35,12 +45,13 @@ Grid<float> fit_taste(const Choices& choices, Index largest_rank, Execution& exe
 
 ChoiceBudget::ChoiceBudget(Effort effort, const Choices& choices) {
   const bool quick = effort == Effort::quick;
-  n_neighbours = quick ? 32 : 144;
-  rank = quick ? 16 : 256;
+  n_neighbours = quick ? 32 : std::clamp(2 * mean_length(choices), 144, 224);
+  rank = std::min(quick ? 16 : 256, supported_rank(choices));
   n_shortlisted = quick ? 48 : 144;
   // A case in time has one target, and any other has several.
   const Index n_users = choices.n_users();
-  n_cases = choices.timed ? std::clamp(n_users, 8000, 12000) : std::clamp(n_users / 4, 3000, 8000);
+  n_cases = choices.timed ? std::clamp(n_users, 8000, 12000)
+                          : std::clamp(std::max(n_users / 4, count(choices.all) / 100), 3000, 8000);
   if (quick) n_cases = choices.timed ? 800 : 400;
   n_content_cases = n_cases / 6;
   n_epochs = 10;
