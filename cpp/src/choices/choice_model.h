@@ -1,5 +1,5 @@
 // The choice model: which items will a user pick up? Several signals each score items from the user's
-// history, and a ranker, fitted on held-out choices, combines them. docs/lists.md describes it.
+// history, and a ranker, fitted on held-out choices, combines them. docs/choices.md describes it.
 #pragma once
 
 #include <vector>

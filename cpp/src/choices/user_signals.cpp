@@ -1,8 +1,8 @@
+// Adding up the terms of a history.
 #include "choices/user_signals.h"
 
 #include <cmath>
 
-#include "choices/kernels.h"
 #include "data/embedding.h"
 
 namespace fuserec {
@@ -10,27 +10,12 @@ namespace {
 
 constexpr float kRecentDecay = 0.9f, kLatestDecay = 0.5f;  // Per step back in the history.
 constexpr float kNegligible = 1e-3f;
-constexpr Index kSparseSignals = 3;
-
-// The rough score adds up each sparse signal's share of its largest value with these weights.
-constexpr float kRoughWeights[kSparseSignals][kWeightings] = {{2, 1, 1, 1}, {0, 0, 1, 1}, {0.3f, 0, 0, 0.3f}};
-constexpr float kRoughTrend = 3, kRoughPopularity = 0.1f;  // With times, and without.
 
 // The mean of decay^steps over the steps [first, first + n), which choices at one time share.
 float mean_decay(float decay, Index first, Index n) {
   if (first > 100) return 0;
   const float mass = std::pow(decay, float(first));
   return mass < kNegligible ? 0 : mass * (1 - std::pow(decay, float(n))) / ((1 - decay) * float(n));
-}
-
-void add_scaled(Weights& sum, float factor, const Weights terms) {
-  for (Index w = 0; w < kWeightings; ++w) sum[w] += factor * terms[w];
-}
-
-void keep_allowed(SparseEntries& entries, const ItemFilter& allowed) {
-  if (!allowed) return;
-  const auto barred = [&](const SparseEntry& entry) { return !allowed(entry.column); };
-  entries.erase(std::remove_if(entries.begin(), entries.end(), barred), entries.end());
 }
 
 }  // namespace
@@ -172,130 +157,6 @@ void UserSignals::load_term(const UserSignals& whole, Index k) {
   mark_seen();
   if (weights_[0][kAll] > 0) add_item(history_[0].item, weights_[0]);
   add_second_hop();
-}
-
-void UserSignals::rank_roughly() {
-  const ItemSignals& signals = items_.signals;
-  const Trend& trend = items_.trend;
-  const Index n_leaders = std::min(count(trend.leaders), signals.n_shortlisted);
-  reserve(n_leaders);
-  for (Index k = 0; k < n_leaders; ++k) slot_of(trend.leaders[k]);
-
-  const SignalScratch& s = *scratch_;
-  const Index first = n_seen_ + 1, n = s.n_slots - first;
-  const float trend_weight =
-      (signals.timed() ? kRoughTrend : kRoughPopularity) / trend.share[trend.leaders[0]];
-  ranked_.resize(n);
-  for (Index k = 0; k < n; ++k)
-    ranked_[k] = {s.item[first + k], trend_weight * trend.share[s.item[first + k]]};
-  for (Index signal = 0; signal < kSparseSignals; ++signal) {
-    if ((signal == 1 && !signals.timed()) || (signal == 2 && signals.content.empty())) continue;
-    const Weights* sums = s.sums[signal].data() + first;
-    Weights scale{};
-    for (Index k = 0; k < n; ++k) {
-#pragma omp simd
-      for (Index w = 0; w < kWeightings; ++w) scale[w] = sums[k][w] > scale[w] ? sums[k][w] : scale[w];
-    }
-    for (Index w = 0; w < kWeightings; ++w) scale[w] = kRoughWeights[signal][w] / (scale[w] + 1e-9f);
-    for (Index k = 0; k < n; ++k)
-      ranked_[k].value +=
-          (scale[0] * sums[k][0] + scale[1] * sums[k][1]) + (scale[2] * sums[k][2] + scale[3] * sums[k][3]);
-  }
-  Index kept = 0;
-  for (Index k = 0; k < n; ++k) {
-    const auto [item, score] = ranked_[k];
-    ranked_[kept] = {item, std::max(score, 0.0f)};
-    kept += signals.counts[item] > 0;
-  }
-  ranked_.resize(kept);
-  n_ranked_slots_ = s.n_slots;
-}
-
-bool UserSignals::has_seen(Index item) const {
-  const Index slot = scratch_->slot[item];
-  return slot > 0 && slot <= n_seen_;
-}
-
-SparseEntries UserSignals::shortlist(Index n, const ItemFilter& allowed) const {
-  SparseEntries best = ranked_;
-  keep_allowed(best, allowed);
-  keep_strongest(best, n);
-  // Popular items fill up what the signals leave open.
-  for (auto item = items_.trend.leaders.begin(); count(best) < n && item != items_.trend.leaders.end();
-       ++item) {
-    const Index slot = scratch_->slot[*item];
-    if ((slot == 0 || slot >= n_ranked_slots_) && items_.signals.chosen(*item) &&
-        (!allowed || allowed(*item)))
-      best.push_back({*item, 0});
-  }
-  return best;
-}
-
-SparseEntries UserSignals::shortlist_by_content(Index n, bool chosen, const ItemFilter& allowed) const {
-  const SignalScratch& s = *scratch_;
-  SparseEntries best;
-  for (Index slot = n_seen_ + 1; slot < n_ranked_slots_ && !items_.signals.content.empty(); ++slot) {
-    const float nearness = s.sums[kNeighbours / kWeightings][slot][kAll];
-    if (items_.signals.chosen(s.item[slot]) == chosen && nearness > 0)
-      best.push_back({s.item[slot], nearness});
-  }
-  keep_allowed(best, allowed);
-  keep_strongest(best, n);
-  return best;
-}
-
-void UserSignals::measure_words(const std::vector<Index>& items, Panel& out) const {
-  for (Index k = 0; k < count(items) && !scratch_->words.empty(); ++k) {
-    const SparseRow words = items_.words(items[k]);
-    Weights sum{};
-    for (Index t = 0; t < words.size; ++t)
-      add_scaled(sum, words.value[t], scratch_->profile[words.column[t]]);
-    for (Index w = 0; w < kWeightings; ++w) out(kWords + w, k) = sum[w];
-  }
-}
-
-Panel UserSignals::measure(const std::vector<Index>& items) const {
-  const SignalScratch& s = *scratch_;
-  Panel out(kSignals, count(items));
-  for (Index k = 0; k < count(items); ++k) {
-    const Index slot = s.slot[items[k]];
-    for (Index signal = 0; signal < kSparseSignals; ++signal) {
-      for (Index w = 0; w < kWeightings; ++w) out(signal * kWeightings + w, k) = s.sums[signal][slot][w];
-    }
-    out(kSecondHop, k) = s.second_hop[slot];
-  }
-  float* const tastes[] = {out.row(kBroadTaste), out.row(kMiddleTaste), out.row(kTaste),
-                           out.row(kLatestTaste)};
-  taste_products(items_.signals.taste, taste_, items.data(), count(items), tastes);
-  measure_words(items, out);
-  return out;
-}
-
-Panel UserSignals::measure_by_content(const std::vector<Index>& items) const {
-  // The weights of the user's items, by slot.
-  std::vector<const Weights*> seen{nullptr};
-  for (Index k = 0; k < history_.size; ++k) {
-    if (history_[k].item < items_.signals.n_items()) seen.push_back(&weights_[k]);
-  }
-  Panel out(kSignals, count(items));
-  std::vector<Index> lenders;
-  for (Index k = 0; k < count(items); ++k) {
-    const SparseRow near = items_.neighbours(items[k]);
-    lenders.assign(near.column, near.column + near.size);
-    const Panel lent = measure(lenders);
-    Panel weights(1, near.size);
-    Weights owned{};
-    float total = 1e-9f;
-    for (Index t = 0; t < near.size; ++t) {
-      total += weights(0, t) = borrowing_weight(near.value[t]);
-      if (has_seen(lenders[t])) add_scaled(owned, weights(0, t), *seen[scratch_->slot[lenders[t]]]);
-    }
-    for (Index signal = 0; signal < kSignals; ++signal)
-      out(signal, k) = dot(lent.row(signal), weights.row(0), lent.width()) / total;
-    for (Index w = 0; w < kWeightings; ++w) out(kNeighbours + w, k) = owned[w];
-  }
-  measure_words(items, out);
-  return out;
 }
 
 }  // namespace fuserec

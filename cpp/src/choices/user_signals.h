@@ -14,6 +14,10 @@ namespace fuserec {
 enum Weighting { kAll, kKeen, kRecent, kLatest, kWeightings };
 struct alignas(16) Weights : std::array<float, kWeightings> {};
 
+inline void add_scaled(Weights& sum, float factor, const Weights terms) {
+  for (Index w = 0; w < kWeightings; ++w) sum[w] += factor * terms[w];
+}
+
 // The first row of each signal. Those that are kWeightings apart have a row per weighting.
 enum Signal {
   kPrecision = 0,
@@ -30,12 +34,14 @@ enum Signal {
   kSignals
 };
 
+inline constexpr Index kSparseSignals = 3;  // The precision, the transitions and the neighbours.
+
 // Arrays over all items and words, which a UserSignals clears where the one before it wrote.
 struct SignalScratch {
   std::vector<Index> slot;  // Per item: its place in the arrays below, or 0, where all sums are zero.
   Index n_slots = 1;
   std::vector<Index> item;
-  std::vector<Weights> sums[3];  // Of the precision, the transitions and the neighbours.
+  std::vector<Weights> sums[kSparseSignals];
   std::vector<float> second_hop;
   std::vector<Weights> profile;  // Per word.
   std::vector<Index> words;      // Those that are set.
