@@ -38,27 +38,51 @@ void bind_data(py::module_& module) {
            }),
            "cols"_a, "start"_a, "column"_a, "value"_a);
 
+  py::class_<SparseFeatures>(module, "SparseFeatures")
+      .def(py::init<>())
+      .def(py::init([](const SparseMatrix& values, const Array<Index>& group_end) {
+             return SparseFeatures{values, to_vector(group_end)};
+           }),
+           "values"_a, "group_end"_a);
+
   py::class_<PreparedData>(module, "Data")
       .def(py::init([](const Ratings& ratings, const Array<double>& user_features,
                        const Array<double>& item_features, bool standardize, const Events& events,
-                       const SparseMatrix& item_words) {
-             const Data data{ratings,     0,      0,         to_grid(user_features), to_grid(item_features),
-                             standardize, events, item_words};
+                       const SparseMatrix& item_words, const SparseFeatures& user_sparse,
+                       const SparseFeatures& item_sparse) {
+             const Data data{ratings,
+                             0,
+                             0,
+                             to_grid(user_features),
+                             to_grid(item_features),
+                             standardize,
+                             events,
+                             item_words,
+                             user_sparse,
+                             item_sparse};
              return without_gil([&] { return PreparedData(data); });
            }),
            "ratings"_a, "user_features"_a, "item_features"_a, "standardize"_a, "events"_a = Events(),
-           "item_words"_a = SparseMatrix())
+           "item_words"_a = SparseMatrix(), "user_sparse"_a = SparseFeatures(),
+           "item_sparse"_a = SparseFeatures())
       .def("ratings", [](const PreparedData& self) { return to_columns(self.ratings()); });
 
   py::class_<Additions>(module, "Additions")
       .def(py::init<>())
       .def(py::init([](const Array<double>& user_features, const Array<double>& item_features,
-                       const Ratings* history, const Events& events, const SparseMatrix& item_words) {
-             return Additions{to_grid(user_features), to_grid(item_features), history ? *history : Ratings(),
-                              events, item_words};
+                       const Ratings* history, const Events& events, const SparseMatrix& item_words,
+                       const SparseMatrix& user_sparse, const SparseMatrix& item_sparse) {
+             return Additions{to_grid(user_features),
+                              to_grid(item_features),
+                              history ? *history : Ratings(),
+                              events,
+                              item_words,
+                              user_sparse,
+                              item_sparse};
            }),
            "user_features"_a, "item_features"_a, "history"_a, "events"_a = Events(),
-           "item_words"_a = SparseMatrix());
+           "item_words"_a = SparseMatrix(), "user_sparse"_a = SparseMatrix(),
+           "item_sparse"_a = SparseMatrix());
 }
 
 }  // namespace fuserec::bindings

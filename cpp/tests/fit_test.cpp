@@ -123,6 +123,9 @@ TEST_CASE(bad_input_throws) {
   CHECK(refused_after([](Data& data, Options&) { data.ratings.item[2] = -1; }));
   CHECK(refused_after([](Data& data, Options&) { data.ratings.item.pop_back(); }));
   CHECK(refused_after([](Data& data, Options&) { data.item_features.values.pop_back(); }));
+  CHECK(refused_after([](Data& data, Options&) { data.item_sparse.values = {1, 1, {0, 1}, {0}, {1}}; }));
+  CHECK(refused_after(
+      [](Data& data, Options&) { data.item_sparse = {{5, 2, {0, 0, 0, 0, 0, 0}, {}, {}}, {3}}; }));
   CHECK(refused_after([](Data&, Options& options) { options.penalties.sparsity = -1; }));
 }
 

@@ -90,6 +90,8 @@ Data with_everything(Index n_users, Index n_items) {
   }
   add_occasions(data.ratings, {0, 0, true, {3}});
   data.item_features(1, 1) = kMissing;
+  data.user_sparse.values = words_for(n_users + 1);
+  data.item_sparse = {words_for(n_items + 1), {1, 3}};
   return data;
 }
 

@@ -39,6 +39,12 @@ class SparseMatrix:
     @overload
     def __init__(self, cols: int, start: ArrayLike, column: ArrayLike, value: ArrayLike) -> None: ...
 
+class SparseFeatures:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(self, values: SparseMatrix, group_end: ArrayLike) -> None: ...
+
 class Data:
     def __init__(
         self,
@@ -48,6 +54,8 @@ class Data:
         standardize: bool,
         events: Events = ...,
         item_words: SparseMatrix = ...,
+        user_sparse: SparseFeatures = ...,
+        item_sparse: SparseFeatures = ...,
     ) -> None: ...
     def ratings(self) -> tuple[_Indices, _Indices, _Floats, _Floats, _Indices]: ...
 
@@ -62,6 +70,8 @@ class Additions:
         history: Rows | None,
         events: Events = ...,
         item_words: SparseMatrix = ...,
+        user_sparse: SparseMatrix = ...,
+        item_sparse: SparseMatrix = ...,
     ) -> None: ...
 
 # Options and summary

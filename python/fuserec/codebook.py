@@ -96,6 +96,8 @@ class Codebook:
             rows,
             codebook.code_events(event_table),
             items.words,
+            users.sparse,
+            items.sparse,
         )
 
     def _columns_of(self, item_features: Any) -> Columns:

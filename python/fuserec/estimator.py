@@ -1,7 +1,7 @@
 """The estimator. Its methods are the user's verbs, and the work is done elsewhere."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, Literal, Self, overload
 
@@ -14,6 +14,7 @@ from sklearn.utils import Tags
 
 from fuserec import _core
 from fuserec.codebook import CodedRatings
+from fuserec.fitting.feature_report import describe_columns
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
 from fuserec.fitting.summary import Summary
@@ -53,6 +54,8 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     time_col, context_cols : other columns of the ratings are ignored unless they are named here.
     count_col : the column of the events that says how often, or for how long.
     label_col : the item column to show beside ids. None finds `title` or `name`.
+    feature_kinds : maps columns to "number", "date", "category", "tags", "text", "vector" or "ignore".
+        The kinds of other features are detected, and `features_` shows them.
     missing_rating : the value or values that mean "not rated", such as 0 or 99.
     rating_levels : the words that stand for 1, 2, ... None finds the usual answers of surveys.
     rating_range : (lowest, highest), outside which ratings are refused and predictions clipped, or None.
@@ -87,6 +90,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         context_cols: Any = None,
         count_col: Any = None,
         label_col: Any = None,
+        feature_kinds: Mapping[Any, str] | None = None,
         missing_rating: Any = None,
         rating_levels: Sequence[str] | None = None,
         rating_range: tuple[float, float] | Auto | None = "auto",
@@ -117,6 +121,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         self.context_cols = context_cols
         self.count_col = count_col
         self.label_col = label_col
+        self.feature_kinds = feature_kinds
         self.missing_rating = missing_rating
         self.rating_levels = rating_levels
         self.rating_range = rating_range
@@ -381,6 +386,11 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
     def search_(self) -> pd.DataFrame:
         """Every candidate in the order tried, with its held-out score (lower is better) and RMSE."""
         return self._fitted.search.copy()
+
+    @property
+    def features_(self) -> pd.DataFrame:
+        """A row per feature column: its kind, and how many features and words were made of it."""
+        return describe_columns(self._fitted.codebook)
 
     @property
     def summary_(self) -> Summary:

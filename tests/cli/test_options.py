@@ -39,6 +39,11 @@ def test_no_options_give_the_default_estimator():
         ("--rating-range -10,10", "rating_range", (-10, 10)),
         ("--rating-range none", "rating_range", None),
         ("--context-cols a,b --context-cols c", "context_cols", ["a", "b", "c"]),
+        (
+            "--feature-kinds a=text,b=tags --feature-kinds c=date",
+            "feature_kinds",
+            {"a": "text", "b": "tags", "c": "date"},
+        ),
         ("--no-standardize", "standardize", False),
         ("--n-jobs -1", "n_jobs", -1),
         ("--verbose", "verbose", True),

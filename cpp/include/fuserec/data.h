@@ -40,6 +40,13 @@ struct SparseMatrix {
   std::vector<float> value;
 };
 
+// Features with many columns and few non-zeros, such as authors, tags or the TF-IDF of words. The factor
+// model uses them as they are, and learns how far to shrink each group of columns.
+struct SparseFeatures {
+  SparseMatrix values;           // Empty, or a row per user or item.
+  std::vector<Index> group_end;  // Where each group's columns end. Empty if all are one group.
+};
+
 // Users and items, with the time and the context in which they meet.
 struct Pairs {
   std::vector<Index> user;
@@ -73,6 +80,8 @@ struct Data {
   // Empty, or a row per item with positive weights for its words and tags, such as TF-IDF. Lists and similar
   // items take content from these, or else from `item_features`.
   SparseMatrix item_words{};
+  SparseFeatures user_sparse{};
+  SparseFeatures item_sparse{};
 };
 
 struct Dataset;

@@ -17,9 +17,11 @@ struct Additions {
   // columns.
   Matrix user_features;
   Matrix item_features;
-  Ratings history;            // Ratings that the fit did not see, by known or new users.
-  Events events{};            // Likewise.
-  SparseMatrix item_words{};  // Empty, or a row per row of `item_features`, if the fit had words.
+  Ratings history;             // Ratings that the fit did not see, by known or new users.
+  Events events{};             // Likewise.
+  SparseMatrix item_words{};   // Empty, or a row per row of `item_features`, if the fit had words.
+  SparseMatrix user_sparse{};  // Likewise for sparse features.
+  SparseMatrix item_sparse{};
 };
 
 struct PredictOptions {

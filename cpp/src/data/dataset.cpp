@@ -123,13 +123,22 @@ void measure_scale(Dataset& data, bool standardize) {
   if (standardize) standardize_ratings(data);
 }
 
+void add_sparse_features(const SparseFeatures& given, Side& side, const char* name) {
+  check_sparse_features(given.values, side.size, given.values.cols, name);
+  if (given.values.rows == 0 || given.values.cols == 0) return;
+  side.features.sparse = given.values;
+  side.sparse_group_end = given.group_end.empty() ? std::vector<Index>{given.values.cols} : given.group_end;
+  check_sparse_groups(side.sparse_group_end, given.values.cols, name);
+}
+
 }  // namespace
 
 Dataset::Dataset(const Data& data) {
   require(!data.ratings.user.empty() || !data.events.user.empty(), "there are no ratings and no events");
-  users.size = side_size(data.n_users, data.ratings.user, data.events.user, data.user_features, "user");
-  items.size = side_size(std::max(data.n_items, data.item_words.rows), data.ratings.item, data.events.item,
-                         data.item_features, "item");
+  users.size = side_size(std::max(data.n_users, data.user_sparse.values.rows), data.ratings.user,
+                         data.events.user, data.user_features, "user");
+  items.size = side_size(std::max({data.n_items, data.item_words.rows, data.item_sparse.values.rows}),
+                         data.ratings.item, data.events.item, data.item_features, "item");
   check_ratings(data.ratings, users.size, items.size);
   check_events(data.events, users.size, items.size);
   check_words(data.item_words, items.size, data.item_words.cols);
@@ -154,6 +163,8 @@ Dataset::Dataset(const Data& data) {
       FeatureScaling(data.item_features, size() > 0 ? items.rated : all_items, data.standardize, true);
   users.features = users.scaling.apply(data.user_features, users.size, "user");
   items.features = items.scaling.apply(data.item_features, items.size, "item");
+  add_sparse_features(data.user_sparse, users, "user");
+  add_sparse_features(data.item_sparse, items, "item");
 }
 
 void Dataset::index() {

@@ -15,6 +15,7 @@ struct Side {
   Index size = 0;  // Rows without ratings included.
   FeatureScaling scaling;
   FeatureRows features;
+  std::vector<Index> sparse_group_end;
 
   // Derived by Dataset::index().
   Buckets ratings;           // The rows of Dataset::ratings that each one has. Users' are consecutive.

@@ -2,10 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
+#include "data/limits.h"
+#include "linalg/sparse.h"
 #include "support/require.h"
 
 namespace fuserec {
+
+void check_sparse_features(const SparseMatrix& values, Index n_rows, Index n_cols, const char* side) {
+  check_sparse(values, "a matrix of sparse features");
+  require(values.cols <= limits::kWords, values.cols, " sparse features are more than the limit of ",
+          limits::kWords);
+  require(values.rows == 0 || (values.rows == n_rows && values.cols == n_cols), "the sparse ", side,
+          " features must be ", n_rows, " x ", n_cols, ", not ", values.rows, " x ", values.cols);
+  require(std::all_of(values.value.begin(), values.value.end(),
+                      [](float x) { return std::abs(x) <= limits::kSparseValue; }),
+          "sparse ", side, " features must not be larger than ", limits::kSparseValue);
+}
+
+void check_sparse_groups(const std::vector<Index>& group_end, Index n_cols, const char* side) {
+  const bool rises =
+      std::adjacent_find(group_end.begin(), group_end.end(), std::greater_equal<>()) == group_end.end();
+  require(group_end.empty() ? n_cols == 0 : rises && group_end.front() > 0 && group_end.back() == n_cols,
+          "the groups of sparse ", side, " features must end in rising order, the last at ", n_cols);
+}
 
 FeatureScaling::FeatureScaling(const Matrix& raw, const std::vector<Index>& rated_rows, bool standardize,
                                bool constant)

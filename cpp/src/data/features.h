@@ -12,7 +12,13 @@ namespace fuserec {
 struct FeatureRows {
   Matrix values;                        // The constant first, if there is one. A missing value is its mean.
   std::vector<std::uint8_t> described;  // Per row: whether any feature was given.
+  SparseMatrix sparse{};                // As given. Rows that it lacks are empty.
 };
+
+// Throws std::invalid_argument unless the sparse features are empty or have this shape, and are of modest
+// size.
+void check_sparse_features(const SparseMatrix& values, Index n_rows, Index n_cols, const char* side);
+void check_sparse_groups(const std::vector<Index>& group_end, Index n_cols, const char* side);
 
 // Turns raw features into FeatureRows: (raw - centre) / scale. It is learned from the rows that have ratings.
 struct FeatureScaling {

@@ -6,9 +6,10 @@
 namespace fuserec::limits {
 
 inline constexpr Offset kRatings = 1'000'000'000;
-inline constexpr Offset kIds = 100'000'000;  // Users, and items.
-inline constexpr Offset kFeatures = 2'000;   // Per side.
-inline constexpr Offset kWords = 10'000'000;
+inline constexpr Offset kIds = 100'000'000;   // Users, and items.
+inline constexpr Offset kFeatures = 2'000;    // Per side.
+inline constexpr Offset kWords = 10'000'000;  // And sparse features.
+inline constexpr float kSparseValue = 1e6f;
 inline constexpr Offset kContextColumns = 100;
 inline constexpr Offset kContextLevels = 1'000;  // Of all columns together.
 inline constexpr Offset kCoefficients = 1'000'000'000;

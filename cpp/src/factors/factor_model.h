@@ -46,6 +46,11 @@ struct FactorSide {
   std::vector<float> unknown_variance;
   std::vector<float> cold_shift;  // Added to either mean: people rate what they expect to like.
 
+  // What sparse features add to the two priors, with a row per feature. Each may be empty.
+  Grid<float> sparse_weights;
+  Grid<float> cold_sparse_weights;
+  std::vector<float> cold_sparse_variance;  // Of a row without ratings that has any.
+
   // A pair's latent value gains the product of the two rows' tail values (factors/prior/long_tail.h). This is
   // empty, or has one per row. An added row has the regression on [1, features], or else the last value.
   std::vector<float> tail;

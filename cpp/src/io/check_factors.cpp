@@ -48,6 +48,16 @@ void check_priors(const FactorSide& side) {
   require_not_negative(side.design_square, width, "mean squares");
 }
 
+void check_sparse_priors(const FactorSide& side, const Side& data) {
+  const Index width = side.mean.cols, n_sparse = data.features.sparse.cols;
+  if (side.sparse_weights.rows > 0)
+    require_shape(side.sparse_weights, n_sparse, width, "weights of sparse features");
+  if (side.cold_sparse_weights.rows > 0) {
+    require_shape(side.cold_sparse_weights, n_sparse, width, "weights of sparse features for new ids");
+    require_positive(side.cold_sparse_variance, width, "variances for new ids with sparse features");
+  }
+}
+
 void check_scale(const RatingScale& scale) {
   require(scale.lowest <= scale.highest && scale.unit > 0 && scale.reach >= 0 && scale.rate >= 0 &&
               scale.variance_gain > 0,
@@ -78,6 +88,8 @@ void check_factors(const FactorModel& model, const Dataset& data) {
              embedding_width);
   check_priors(model.users);
   check_priors(model.items);
+  check_sparse_priors(model.users, data.users);
+  check_sparse_priors(model.items, data.items);
   check_scale(model.scale);
   require(model.noise > 0 && model.variance_share > 0, "a variance of the factor stage is not positive");
   for (const EffectTable& table : model.effects) check_effects(table, data);

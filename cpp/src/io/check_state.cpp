@@ -18,6 +18,8 @@ void check_side(const Side& side) {
   require_shape(side.features.values, side.size, scaling.width(), "features");
   require_size(side.features.described, side.size, "flags of features");
   require_all(side.features.described, [](std::uint8_t flag) { return flag <= 1; }, "flags of features");
+  check_sparse_features(side.features.sparse, side.size, side.features.sparse.cols, "user or item");
+  check_sparse_groups(side.sparse_group_end, side.features.sparse.cols, "user or item");
 }
 
 void check_context(const Dataset& data) {

@@ -22,12 +22,14 @@ namespace fuserec::io {
 template <class Stream, class T>
 void visit(Archive<Stream>&, Lazy<T>&) {}
 
-FUSEREC_STORE_WHOLE(FeatureRows, values, described)
+FUSEREC_STORE_WHOLE(SparseMatrix, rows, cols, start, column, value)
+FUSEREC_STORE_WHOLE(FeatureRows, values, described, sparse)
 
 FUSEREC_STORE_WHOLE(FactorSide, interaction_features, feature_centre, feature_gain, mean, variance, embedding,
                     noise_scale, degree, least_degree, history_centre, history_gain, weights, prior_variance,
-                    cold_weights, cold_variance, unknown_mean, unknown_variance, cold_shift, tail,
-                    tail_weights, unknown_tail, design_square, row_cache)
+                    cold_weights, cold_variance, unknown_mean, unknown_variance, cold_shift, sparse_weights,
+                    cold_sparse_weights, cold_sparse_variance, tail, tail_weights, unknown_tail,
+                    design_square, row_cache)
 FUSEREC_STORE_WHOLE(RatingScale, lowest, highest, centre, unit, middle, reach, rate, inflection,
                     variance_gain, bias)
 FUSEREC_STORE_WHOLE(EffectTable, by_user, by_item, column, prior_variance, keys, mean, variance)
@@ -39,7 +41,6 @@ FUSEREC_STORE_WHOLE(TimeModel, mood_variance, mood_scale, drift_variance, drift_
 FUSEREC_STORE_WHOLE(SoftLimits, low, low_margin, high, high_margin)
 FUSEREC_STORE_WHOLE(Penalties, user_fusion, item_fusion, precision_fusion, sparsity, tau)
 
-FUSEREC_STORE_WHOLE(SparseMatrix, rows, cols, start, column, value)
 FUSEREC_STORE_WHOLE(Timeline, boundaries, counts)
 FUSEREC_STORE_WHOLE(ItemSignals, counts, timeline, precision, transitions, taste, content, graded,
                     n_shortlisted)
@@ -79,8 +80,8 @@ void visit(Archive<Stream>& archive, FeatureScaling& scaling) {
 
 template <class Stream>
 void visit(Archive<Stream>& archive, Side& side) {
-  auto& [size, scaling, features, derived_ratings, derived_rated] = side;
-  archive(FUSEREC_NAMED(size, scaling, features));
+  auto& [size, scaling, features, sparse_group_end, derived_ratings, derived_rated] = side;
+  archive(FUSEREC_NAMED(size, scaling, features, sparse_group_end));
 }
 
 template <class Stream>

@@ -9,10 +9,13 @@
 namespace fuserec {
 namespace {
 
-FeatureRows new_rows(const Side& side, const Matrix& raw, const char* name) {
+FeatureRows new_rows(const Side& side, const Matrix& raw, const SparseMatrix& sparse, const char* name) {
   check_shape(raw, name);
   require(raw.rows <= limits::kIds, raw.rows, " new ", name, "s are more than the limit of ", limits::kIds);
-  return side.scaling.apply(raw.cols > 0 ? raw : Matrix(), raw.rows + 1, name);
+  check_sparse_features(sparse, raw.rows, side.features.sparse.cols, name);
+  FeatureRows rows = side.scaling.apply(raw.cols > 0 ? raw : Matrix(), raw.rows + 1, name);
+  rows.sparse = sparse;
+  return rows;
 }
 
 }  // namespace
@@ -24,8 +27,8 @@ void check_context_columns(const Dataset& data, const Pairs& pairs) {
 
 Extension extend(const Dataset& data, const Additions& additions) {
   Extension extension;
-  extension.users = new_rows(data.users, additions.user_features, "user");
-  extension.items = new_rows(data.items, additions.item_features, "item");
+  extension.users = new_rows(data.users, additions.user_features, additions.user_sparse, "user");
+  extension.items = new_rows(data.items, additions.item_features, additions.item_sparse, "item");
 
   const Index n_users = data.users.size + additions.user_features.rows;
   const Index n_items = data.items.size + additions.item_features.rows;

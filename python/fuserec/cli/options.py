@@ -49,6 +49,13 @@ def _precision(text: str) -> str | Path:
     return text if text in PRECISIONS else Path(text).expanduser()
 
 
+def _kind(text: str) -> tuple[str, str]:
+    name, equals, kind = text.rpartition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"expected NAME=KIND, not {text!r}")
+    return name, kind
+
+
 def comma_list(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
@@ -70,6 +77,14 @@ GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
         ),
         "count_col": (_NAME, "the column of the events that says how often, or for how long"),
         "label_col": (_NAME, "the column of the items' file to show beside ids"),
+        "feature_kinds": (
+            {
+                "type": lambda text: [*map(_kind, comma_list(text))],
+                "action": "extend",
+                "metavar": "NAME=KIND[,...]",
+            },
+            "what a feature is, if detected wrongly: number, date, category, tags, text, vector or ignore",
+        ),
     },
     "ratings": {
         "missing_rating": (
@@ -129,4 +144,5 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def given_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for options in GROUPS.values() for name in options if name in args}
+    given = {name: getattr(args, name) for options in GROUPS.values() for name in options if name in args}
+    return {name: dict(value) if name == "feature_kinds" else value for name, value in given.items()}

@@ -63,6 +63,8 @@ def fit_tables(
             users.dense,
             items.dense,
             bool(params["standardize"]),
+            user_sparse=_core.SparseFeatures(users.sparse, codebook.users.words.group_ends),
+            item_sparse=_core.SparseFeatures(items.sparse, codebook.items.words.group_ends),
             **for_lists,
         )
 

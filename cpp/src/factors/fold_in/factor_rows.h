@@ -47,6 +47,9 @@ class FactorRows {
   const FactorSide& side() const { return side_; }
   Index degree(Index row) const { return row < data_.size ? side_.degree[row] : 0; }
   RowView operator[](Index row) const;
+  SparseRow sparse_features(Index row) const {
+    return row < data_.size ? row_of(data_.features.sparse, row) : row_of(added_.sparse, row - data_.size);
+  }
 
   // Once only. `rows` rise.
   void replace(std::vector<Index> rows, std::vector<RowState> states);

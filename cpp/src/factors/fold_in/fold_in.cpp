@@ -72,7 +72,7 @@ void fit_own_effects(const FactorModel& model, const Dataset& data, const std::v
 }
 
 RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows& items, RowView user,
-                const std::vector<Source>& sources) {
+                SparseRow sparse_features, const std::vector<Source>& sources) {
   std::vector<Index> rated;
   for (const Source& source : sources) rated.push_back(source.item());
   std::sort(rated.begin(), rated.end());
@@ -96,6 +96,7 @@ RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows&
   if (degree > 0) {
     write_covariates(side, user.features, degree, embedding.data(), covariates.data());
     regress(side.weights, covariates.data(), mean.data());
+    add_sparse(side.sparse_weights, sparse_features, mean.data());
     // The regression knows nothing of histories shorter than any that it saw.
     const float trust = std::min(1.0f, float(degree) / side.least_degree);
     for (Index t = 0; t < count(mean); ++t) {
@@ -125,7 +126,7 @@ RowState FactorPredictor::fold_in_user(Index user, const Ratings& history, Index
     if (!std::binary_search(sources.begin(), sources.begin() + (end - begin), old)) sources.push_back(old);
   }
   const RowView known = users_[user];
-  RowFit fit = fit_user(model_, data_, items_, known, sources);
+  RowFit fit = fit_user(model_, data_, items_, known, users_.sparse_features(user), sources);
   for (Index row = begin; row < end; ++row) {
     const Moments rating = rating_moments(model_.scale, fit.left_out[row - begin]);
     history_residual_[row] = float(without_outlier(model_.scale, history.value[row]) - rating.mean);
@@ -134,7 +135,7 @@ RowState FactorPredictor::fold_in_user(Index user, const Ratings& history, Index
   fit.state.tail = known.tail;
   if (before.empty()) return std::move(fit.state);
   // The items have learned from this user, so a refit overshoots. The change between two refits does not.
-  const RowFit baseline = fit_user(model_, data_, items_, known, before);
+  const RowFit baseline = fit_user(model_, data_, items_, known, users_.sparse_features(user), before);
   for (Index t = 0; t < count(fit.state.mean); ++t) {
     fit.state.mean[t] += known.mean[t] - baseline.state.mean[t];
     if (model_.anchors_variance && baseline.state.variance[t] > 0)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "factors/prior/cold_sparse.h"
 #include "factors/prior/regression.h"
 #include "linalg/dense.h"
 
@@ -56,13 +57,15 @@ void regress_on_features(const Side& data, const std::vector<float>& share, Fact
   side.cold_weights = regression.weights().to_grid(size);
 }
 
-void fit_shift(const Side& data, Partners partners, FactorSide& side, Execution& execution) {
+void fit_shift(const Side& data, Partners partners, const Panel& own_part, FactorSide& side,
+               Execution& execution) {
   const Index size = side.mean.cols, width = partners.design.width();
   Panel excess(data.size, width);
   execution.for_each(data.size, kRowsPerChunk, [&](Index row, int) {
     cold_prior(side, data.features, row, excess.row(row));
     std::transform(side.mean.row(row), side.mean.row(row) + size, excess.row(row), excess.row(row),
                    std::minus<>());
+    for (Index t = 0; t < size && own_part.rows() > 0; ++t) excess(row, t) += own_part(row, t);
   });
   // The normal equations, with their right side in the last column.
   const std::vector<float> ones(data.size, 1);
@@ -105,7 +108,8 @@ void fit_cold_prior(const Side& data, Partners partners, FactorSide& side, Execu
   side.unknown_mean.assign(mean.begin(), mean.end());
   side.unknown_variance = scatter_around(data, side, share, [&](Index) { return side.unknown_mean.data(); });
   if (!side.feature_gain.empty()) regress_on_features(data, share, side, execution);
-  fit_shift(data, partners, side, execution);
+  const Panel own_part = fit_cold_sparse(data, share, side, execution);
+  fit_shift(data, partners, own_part, side, execution);
 
   execution.for_each(data.size, kRowsPerChunk, [&](Index row, int) {
     if (side.degree[row] > 0) return;

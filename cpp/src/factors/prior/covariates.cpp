@@ -81,8 +81,8 @@ void write_design(const FactorSide& side, Index rank, const float* mean, const d
   for (const Index column : side.interaction_features) *out++ = feature_covariate(side, features, column);
 }
 
-const std::vector<float>& cold_prior(const FactorSide& side, const FeatureRows& rows, Index row,
-                                     float* mean) {
+const std::vector<float>& dense_cold_prior(const FactorSide& side, const FeatureRows& rows, Index row,
+                                           float* mean) {
   const bool by_features = side.cold_weights.rows > 0 && rows.described[row];
   if (by_features) {
     std::vector<float> covariates(side.cold_weights.rows);
@@ -91,8 +91,22 @@ const std::vector<float>& cold_prior(const FactorSide& side, const FeatureRows& 
   } else {
     std::copy(side.unknown_mean.begin(), side.unknown_mean.end(), mean);
   }
-  std::transform(side.cold_shift.begin(), side.cold_shift.end(), mean, mean, std::plus<>());
   return by_features ? side.cold_variance : side.unknown_variance;
+}
+
+const std::vector<float>& cold_prior(const FactorSide& side, const FeatureRows& rows, Index row,
+                                     float* mean) {
+  const std::vector<float>& variance = dense_cold_prior(side, rows, row, mean);
+  const SparseRow sparse = row_of(rows.sparse, row);
+  add_sparse(side.cold_sparse_weights, sparse, mean);
+  std::transform(side.cold_shift.begin(), side.cold_shift.end(), mean, mean, std::plus<>());
+  return sparse.size > 0 && side.cold_sparse_weights.rows > 0 ? side.cold_sparse_variance : variance;
+}
+
+void add_sparse(const Grid<float>& weights, SparseRow features, float* out) {
+  for (Index k = 0; k < features.size && weights.rows > 0; ++k) {
+    for (Index t = 0; t < weights.cols; ++t) out[t] += features.value[k] * weights(features.column[k], t);
+  }
 }
 
 void regress(const Grid<float>& weights, const float* covariates, float* out) {

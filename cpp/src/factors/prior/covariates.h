@@ -6,6 +6,7 @@
 
 #include "data/dataset.h"
 #include "factors/factor_model.h"
+#include "linalg/sparse.h"
 
 namespace fuserec {
 
@@ -40,6 +41,13 @@ void write_design(const FactorSide& side, Index rank, const float* mean, const d
 
 // The prior mean of a row without ratings. Returns its variance.
 const std::vector<float>& cold_prior(const FactorSide& side, const FeatureRows& rows, Index row, float* mean);
+
+// The same from its dense features alone, and without the shift.
+const std::vector<float>& dense_cold_prior(const FactorSide& side, const FeatureRows& rows, Index row,
+                                           float* mean);
+
+// out += features' weights. Without weights it adds nothing.
+void add_sparse(const Grid<float>& weights, SparseRow features, float* out);
 
 // out = covariates' weights.
 void regress(const Grid<float>& weights, const float* covariates, float* out);

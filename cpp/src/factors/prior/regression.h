@@ -4,11 +4,12 @@
 //
 // The prior variance of a weight is (its group's, for that output) x (its covariate's, over all outputs).
 // Both are learned by MacKay's rule, sum of squared weights / sum of (1 - posterior / prior variance), so a
-// useless covariate drops out.
+// useless covariate drops out. Sparse covariates have only their group's.
 #pragma once
 
 #include <vector>
 
+#include "factors/prior/sparse_covariates.h"
 #include "linalg/panel.h"
 
 namespace fuserec {
@@ -18,9 +19,9 @@ class Regression {
   Regression() = default;
 
   // group_end has the end of each group of columns. The first group is the constant. `output_variance` is the
-  // rough size of each output.
+  // rough size of each output. The sparse features of `with_sparse` follow as further groups.
   Regression(Panel covariates, std::vector<Index> group_end, const std::vector<float>& output_variance,
-             Execution& execution);
+             Execution& execution, const Side* with_sparse = nullptr);
 
   // Per row and output, `precision` is the curvature of the log-likelihood.
   void weigh(const Panel& precision, Execution& execution);
@@ -34,16 +35,27 @@ class Regression {
   void predict_variance(Index begin, Index end, float* variance) const;
 
   const Panel& covariates() const { return covariates_; }
-  const Panel& weights() const { return weights_; }
+  const Panel& weights() const { return weights_; }  // Those of the dense covariates come first.
+  Grid<float> dense_weights() const { return weights_between(0, n_dense_); }
+  Grid<float> sparse_weights() const { return weights_between(n_dense_, weights_.rows()); }
 
  private:
   float prior(Index group, Index column, Index output) const {
     return group_prior_(group, output) * relevance_[column];
   }
+  float expected_share(Index group) const;
   Panel prior_precision() const;
   Panel inverse_diagonal(const Panel& precision, Execution& execution) const;
+  Grid<float> weights_between(Index begin, Index end) const;
+  // The rows [begin, end) of X weights. And X't, or the same with the squares of X.
+  void multiply(Index begin, Index end, const Panel& weights, float* out) const;
+  Panel multiply_transposed(const Panel& t, bool squared, Execution& execution) const;
+  // X' diag(curvature) X direction.
+  Panel curved(const Panel& direction, const Panel& curvature, Execution& execution) const;
 
   Panel covariates_, squares_;
+  Index n_dense_ = 0;
+  SparseCovariates sparse_;
   std::vector<Index> group_end_;
   std::vector<float> group_norm_;  // The mean squared length of a row's covariates.
   Index n_outputs_ = 0;

@@ -24,7 +24,8 @@ Regression make_regression(const Side& data, const FactorSide& side, const std::
     write_covariates(side, features_of(data.features, side, row), side.degree[row], side.embedding.row(row),
                      covariates.row(row));
   });
-  return Regression(std::move(covariates), {1, features_end, features_end + 1, end}, variance, execution);
+  return Regression(std::move(covariates), {1, features_end, features_end + 1, end}, variance, execution,
+                    &data);
 }
 
 }  // namespace
@@ -144,7 +145,8 @@ void RowPrior::predict() {
 }
 
 void RowPrior::store(FactorSide& side) const {
-  side.weights = regression_.weights().to_grid(count(shared_variance_));
+  side.weights = regression_.dense_weights();
+  side.sparse_weights = regression_.sparse_weights();
   side.prior_variance = shared_variance_;
 }
 
