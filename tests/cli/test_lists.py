@@ -12,7 +12,11 @@ def test_recommend_gives_pythons_lists_for_all_or_some(run, saved, fitted):
 
 
 def test_recommend_keeps_to_candidates_less_exclusions(run, saved, tmp_path):
-    texts = {"history": "user,item,rating\nnew,1,5\n", "candidates": "1\n2\n3\n4\n", "exclude": "new,2\n"}
+    texts = {
+        "history": "user,item,rating\nnew,1,5\n",
+        "candidates": "1\n2\n3\n4\n",
+        "exclude": "user,item\nnew,2\n",
+    }
     for name, text in texts.items():
         (tmp_path / name).write_text(text)
     result = run("recommend", saved, "--user", "new", *(f"--{name}={tmp_path / name}" for name in texts))

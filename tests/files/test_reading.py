@@ -192,6 +192,11 @@ def test_rows_without_a_rating_are_kept_to_be_counted(saved):
     np.testing.assert_array_equal(frame[["rating", "timestamp"]], [[3, 9], [np.nan, 9], [np.nan, np.nan]])
 
 
+def test_the_order_of_pairs_without_a_header_is_stated(saved):
+    with pytest.warns(UserWarning, match="columns 2 and 1 are taken as user and item"):
+        assert read_table(saved("7,a\n"), Columns(item=1)).user.tolist() == ["a"]
+
+
 def test_unusual_names_keep_their_ids(saved):
     path = saved("stars,who,what\n4,1.10,1e3\n")
     assert read_ratings(path, Columns(user="who", item="what")).to_numpy().tolist() == [[4, "1.10", "1e3"]]

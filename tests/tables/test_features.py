@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import scipy.sparse
 from fuserec.tables import ContextEncoder, FeatureEncoder, IdIndex, as_frame, prepare_features
 
 NAN = np.nan
@@ -119,6 +120,8 @@ def test_limits():
         FeatureEncoder.fit(frame).transform(frame)
     with pytest.raises(ValueError, match="limit is 2,000"):
         FeatureEncoder.fit(pd.DataFrame(np.zeros((2, 2001))))
+    with pytest.raises(ValueError, match="limit is 2,000"):
+        prepare_features(scipy.sparse.coo_array((10**6, 10**6)), "item", "item")
 
 
 def test_ldos_comoda_is_small(data_folder):

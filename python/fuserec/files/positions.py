@@ -27,6 +27,9 @@ def name_pairs(top: pd.DataFrame, width: int, layout: Layout) -> list[str]:
     places = given | dict(zip(open_roles, free, strict=False))
     if layout.has_ratings and needed and "rating" in places:
         _state_order(top, places, given)
+    elif needed and width > 1:
+        columns = " and ".join(str(places[role] + 1) for role in ("user", "item"))
+        warnings.warn(f"there is no header, so columns {columns} are taken as user and item", stacklevel=2)
     names = {k: getattr(layout.columns.by_name(), role) or ROLE_NAMES[role] for role, k in places.items()}
     return [names.get(k, f"column{k + 1}") for k in range(width)]
 

@@ -27,12 +27,12 @@ class FeatureEncoder:
     def fit(cls, frame: pd.DataFrame, kinds: Iterable[tuple[Any, str]] = ()) -> Self:
         columns = _by_name(frame)
         stated = {find_column(columns, name): kind for name, kind in kinds}
-        _refuse_too_many(sum(c.dtype.kind in "biuf" for name, c in columns.items() if name not in stated))
+        refuse_too_many(sum(c.dtype.kind in "biuf" for name, c in columns.items() if name not in stated))
         sources, width = [], 0
         for name, column in columns.items():
             sources.append(Source.fit(name, column, stated.get(name)))
             width += len(sources[-1].names)
-            _refuse_too_many(width)
+            refuse_too_many(width)
         return cls(sources)
 
     def columns_in(self, frame: pd.DataFrame) -> list[pd.Series | None]:
@@ -80,7 +80,7 @@ def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
     return columns
 
 
-def _refuse_too_many(width: int) -> None:
+def refuse_too_many(width: int) -> None:
     if width > MAX_FEATURES:
         raise ValueError(
             f"the features encode to at least {width:,} columns, and the limit is {MAX_FEATURES:,}: "

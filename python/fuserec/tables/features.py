@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fuserec.tables.cells import cell_text
 from fuserec.tables.columns import USUAL_NAMES, find_column, list_names, require_column
+from fuserec.tables.encoding import refuse_too_many
 from fuserec.tables.frames import as_frame, with_named_index
 from fuserec.tables.id_column import (
     FEW_MATCHES,
@@ -110,6 +111,7 @@ def prepare_features(
         ]
         return _joined(parts, rated)
     if hasattr(table, "toarray"):
+        refuse_too_many(table.shape[-1])  # Made dense, it might not fit in memory.
         table = table.toarray()
     frame = with_named_index(given := as_frame(table))
     has_own_index = not _is_default(given.index) and not id_columns(frame.columns, id_name, side)

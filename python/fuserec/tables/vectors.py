@@ -57,7 +57,8 @@ def principal_axes(matrix: Matrix) -> list[list[float]]:
     if matrix.shape[1] <= MOST_COMPONENTS or len(whole) < 2:
         return []
     whole = whole[:: len(whole) // _MOST_FOR_COMPONENTS + 1]
-    with threadpool_limits(1):  # The result must not depend on the number of cores.
+    # The result must not depend on the number of cores. Equal vectors have no variance to share out.
+    with threadpool_limits(1), np.errstate(invalid="ignore"):
         pca = PCA(min(MOST_COMPONENTS, len(whole) - 1), random_state=0).fit(whole)
     return np.round(pca.components_, 5).tolist()
 
