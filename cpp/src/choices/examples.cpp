@@ -12,15 +12,18 @@ struct Strata {
 };
 constexpr Strata kByChoices{32, 40, 12}, kByContent{8, 16, 24};
 constexpr Index kShortlistedByContent = 56;
-constexpr float kOutsideImportance = 0.2f;  // Of a target that a list would miss, however it is ranked.
+// A target outside the shortlist is missed however it is ranked, so it counts for less. That favours the
+// signals which made the shortlist. With few choices those are mostly noise, and all targets count alike.
+constexpr float kLeastOutsideImportance = 0.2f, kFewChoices = 6000;
 // A trend costs a pass over the items, so in a large catalogue one serves several periods.
 constexpr Index kItemsPerPeriod = 50'000;
 
 // Makes one example, which is empty if it would lack chosen items or others.
 class ExampleMaker {
  public:
-  ExampleMaker(const UserSignals& user, const HeldOut& held, const std::vector<Index>& chosen_items)
-      : user_(user), held_(held), chosen_items_(chosen_items) {}
+  ExampleMaker(const UserSignals& user, const HeldOut& held, const std::vector<Index>& chosen_items,
+               float outside_importance)
+      : user_(user), held_(held), chosen_items_(chosen_items), outside_importance_(outside_importance) {}
 
   Example make(Basis basis) {
     const bool by_choices = basis == Basis::choices;
@@ -37,7 +40,7 @@ class ExampleMaker {
       if (target.disliked() || !user_.items().signals.chosen(target.item)) continue;
       const Index rank = rank_of(target.item);
       add(target.item, rank < top ? 0 : rank < n ? rest : outside);
-      example_.importance.push_back(by_choices && rank == n ? kOutsideImportance : 1);
+      example_.importance.push_back(rank == n ? outside_importance_ : 1);
     }
     const Index n_chosen = example_.n_chosen = count(items_);
     // A user with many targets counts for more, but far from in proportion.
@@ -76,6 +79,7 @@ class ExampleMaker {
   const UserSignals& user_;
   const HeldOut& held_;
   const std::vector<Index>& chosen_items_;
+  const float outside_importance_;
   SparseEntries shortlist_;
   std::vector<Index> items_;
   Example example_;
@@ -94,6 +98,8 @@ Examples make_examples(const ItemSignals& signals, const std::vector<HeldOut>& c
   for (Index item = 0; item < signals.n_items(); ++item) {
     if (signals.chosen(item)) chosen_items.push_back(item);
   }
+  const float n_choices = float(std::accumulate(signals.counts.begin(), signals.counts.end(), 1.0));
+  const float outside = std::clamp(kFewChoices / n_choices, kLeastOutsideImportance, 1.0f);
   const Timeline& timeline = signals.timeline;
   const Index lag = std::min(1 + signals.n_items() / kItemsPerPeriod, 10);
   const Buckets by_periods(timeline.n_periods() + lag, count(cases), [&](Index k) {
@@ -112,9 +118,9 @@ Examples make_examples(const ItemSignals& signals, const std::vector<HeldOut>& c
         const Index k = by_periods.begin(n_periods)[position];
         user.load({cases[k].history.data(), count(cases[k].history)});
         if (user.n_counted() == 0) continue;
-        examples.by_choices[k] = ExampleMaker(user, cases[k], chosen_items).make(Basis::choices);
+        examples.by_choices[k] = ExampleMaker(user, cases[k], chosen_items, outside).make(Basis::choices);
         if (k < count(examples.by_content))
-          examples.by_content[k] = ExampleMaker(user, cases[k], chosen_items).make(Basis::content);
+          examples.by_content[k] = ExampleMaker(user, cases[k], chosen_items, 1).make(Basis::content);
       }
     });
   }

@@ -7,6 +7,7 @@ namespace {
 // The rough score adds up each sparse signal's share of its largest value with these weights.
 constexpr float kRoughWeights[kSparseSignals][kWeightings] = {{2, 1, 1, 1}, {0, 0, 1, 1}, {0.3f, 0, 0, 0.3f}};
 constexpr float kRoughTrend = 3, kRoughPopularity = 0.1f;  // With times, and without.
+constexpr Index kLeaders = 24;  // The most popular items, which are on every shortlist.
 
 void keep_allowed(SparseEntries& entries, const ItemFilter& allowed) {
   if (!allowed) return;
@@ -58,7 +59,7 @@ bool UserSignals::has_seen(Index item) const {
   return slot > 0 && slot <= n_seen_;
 }
 
-SparseEntries UserSignals::shortlist(Index n, const ItemFilter& allowed) const {
+SparseEntries UserSignals::most_promising(Index n, const ItemFilter& allowed) const {
   SparseEntries best = ranked_;
   keep_allowed(best, allowed);
   keep_strongest(best, n);
@@ -69,6 +70,20 @@ SparseEntries UserSignals::shortlist(Index n, const ItemFilter& allowed) const {
     if ((slot == 0 || slot >= n_ranked_slots_) && items_.signals.chosen(*item) &&
         (!allowed || allowed(*item)))
       best.push_back({*item, 0});
+  }
+  return best;
+}
+
+// On sparse data the signals are mostly noise, and would crowd out the popular items that the ranker prefers.
+SparseEntries UserSignals::shortlist(Index n, const ItemFilter& allowed) const {
+  SparseEntries best = most_promising(n, allowed);
+  const std::vector<Index>& leaders = items_.trend.leaders;
+  for (Index k = 0; k < std::min(count(leaders), kLeaders); ++k) {
+    const Index item = leaders[k];
+    const auto is_it = [&](const SparseEntry& entry) { return entry.column == item; };
+    if (items_.signals.chosen(item) && !has_seen(item) && (!allowed || allowed(item)) &&
+        std::none_of(best.begin(), best.end(), is_it))
+      best.push_back({item, 0});
   }
   return best;
 }

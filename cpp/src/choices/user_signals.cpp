@@ -139,7 +139,7 @@ void UserSignals::load(History history) {
   mainstream_ = float(log_lifts / (n_counted_ + 1));
   rank_roughly();
   seeds_.clear();
-  for (const SparseEntry& entry : shortlist(signals.n_shortlisted / 3 + 1, nullptr))
+  for (const SparseEntry& entry : most_promising(signals.n_shortlisted / 3 + 1, nullptr))
     seeds_.push_back(entry.column);
   add_second_hop();
   const Panel best = measure(seeds_);

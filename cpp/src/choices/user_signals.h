@@ -82,7 +82,8 @@ class UserSignals {
   bool has_seen(Index item) const;  // Of the model's items.
 
   // The n most promising of the allowed items that somebody chose, by a fixed sum of the sparse signals and
-  // the trend. They are in no order, and the user has seen none of them. A null filter allows all.
+  // the trend. The leading items of the trend are added. They are in no order, and the user has seen none of
+  // them. A null filter allows all.
   SparseEntries shortlist(Index n, const ItemFilter& allowed) const;
   // Likewise by content alone, among the items that somebody chose or those that nobody did.
   SparseEntries shortlist_by_content(Index n, bool chosen, const ItemFilter& allowed) const;
@@ -103,6 +104,7 @@ class UserSignals {
   void mark_seen();
   void add_second_hop();
   void rank_roughly();
+  SparseEntries most_promising(Index n, const ItemFilter& allowed) const;
   void measure_words(const std::vector<Index>& items, Panel& out) const;
 
   const ItemView items_;

@@ -74,7 +74,7 @@ void ChoiceLists::gather_candidates(Index n) {
   const bool all = known.n_items() <= std::max<Offset>(long_enough, kFewCandidates);
   const Index wanted = all ? known.n_items() : Index(long_enough);
   for (const SparseEntry& entry : signals_.shortlist(wanted, filter)) items_.push_back(entry.column);
-  if (!all && count(items_) == wanted) {
+  if (!all && count(items_) >= wanted) {
     for (const SparseEntry& entry : signals_.shortlist_by_content(kUnchosenShortlisted, false, filter))
       items_.push_back(entry.column);
   } else {
