@@ -68,6 +68,11 @@ void bind_lists(py::module_& module, py::class_<Model>& model) {
         without_gil([&] { self.prepare_lists(interruptible(threads)); });
       },
       "threads"_a = 0);
+  model.def("events", [](const Model& self) {
+    Events rows = self.events();
+    return py::make_tuple(to_array(std::move(rows.user)), to_array(std::move(rows.item)),
+                          to_array(std::move(rows.time)), to_array(std::move(rows.count)));
+  });
   model.def("user_event_counts", [](const Model& self) { return to_array(self.user_event_counts()); });
   model.def("item_event_counts", [](const Model& self) { return to_array(self.item_event_counts()); });
 
