@@ -11,7 +11,6 @@ namespace {
 
 constexpr Index kUnits = ChoiceRanker::kUnits;
 constexpr Index kBatch = 32;
-constexpr Index kChunk = 16;
 constexpr Index kLeastSteps = 100;
 constexpr float kStepSize = 0.02f;
 constexpr float kRidge = 10;
@@ -91,7 +90,8 @@ Scaling standardize(std::vector<Example>& examples, Index n_features, Execution&
   return scaling;
 }
 
-// Adam, with a step size that falls to zero. The ridge pulls towards `centre`.
+// Adam, with a step size that falls to zero. The ridge pulls towards `centre`. It is serial: a step is so
+// short that threads would spend it waiting for each other, above all on a busy machine.
 void descend(const std::vector<Example>& examples, const Panel& centre, Index n_epochs, Panel& weights,
              Execution& execution) {
   const Index n = count(examples), size = weights.rows() * kUnits, batch = std::min(kBatch, n);
@@ -99,25 +99,22 @@ void descend(const std::vector<Example>& examples, const Panel& centre, Index n_
   std::vector<Index> order(n);
   std::iota(order.begin(), order.end(), 0);
   std::vector<float> first(size), second(size);
-  std::vector<Panel> parts((batch + kChunk - 1) / kChunk);
-  PerThread<Scratch> scratch(execution);
+  Scratch scratch;
   for (Index step = 0, next = n; step < n_steps; ++step, next += batch) {
     if (next + batch > n) {
       for (Index k = 1; k < n; ++k) std::swap(order[k], order[scramble(2, step, k) % (k + 1)]);
       next = 0;
     }
-    execution.for_chunks(batch, kChunk, [&](Offset begin, Offset end, int thread) {
-      Panel& part = parts[begin / kChunk] = Panel(weights.rows(), kUnits);
-      for (Offset k = begin; k < end; ++k)
-        add_gradient(weights, examples[order[next + k]], scratch[thread], part);
-    });
+    execution.poll();
+    Panel of_batch(weights.rows(), kUnits);
+    for (Index k = 0; k < batch; ++k) add_gradient(weights, examples[order[next + k]], scratch, of_batch);
     const float rate = kStepSize * (1 - float(step) / float(n_steps));
     const float first_mass = 1 - std::pow(0.9f, float(step + 1)),
                 second_mass = 1 - std::pow(0.99f, float(step + 1));
     float* w = weights.row(0);
     for (Index k = 0; k < size; ++k) {
       float gradient = k < kUnits ? 0 : kRidge * float(batch) / float(n) * (w[k] - centre.row(0)[k]);
-      for (const Panel& part : parts) gradient += part.row(0)[k];
+      gradient += of_batch.row(0)[k];
       first[k] += 0.1f * (gradient - first[k]);
       second[k] += 0.01f * (square(gradient) - second[k]);
       w[k] -= rate * first[k] / first_mass / (std::sqrt(second[k] / second_mass) + 1e-4f);
