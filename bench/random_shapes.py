@@ -16,7 +16,7 @@ from fuserec import FusedRecommender
 from fuserec.baselines import BiasBaseline
 
 FEWEST_TEST_ROWS = 3000  # A small case is drawn again until it has so many, or luck would decide it.
-MOST_DRAWS = 60
+MOST_DRAWS = 300
 
 
 @dataclass(frozen=True)

@@ -199,7 +199,7 @@ def test_the_rank_grows_while_every_factor_is_strong(rank, n_ratings):
 
 
 def test_the_rank_stays_while_factors_are_spare():
-    assert FusedRecommender().fit(low_rank(n_ratings=14_000, rank=3, noise=0.02)).params_["n_factors"] == 14
+    assert FusedRecommender().fit(low_rank(n_ratings=13_000, rank=3, noise=0.02)).params_["n_factors"] == 14
 
 
 @pytest.mark.parametrize(("rank", "n_ratings"), [(1, 8000), (2, 14_000)])

@@ -2,14 +2,15 @@
 #include "factors/fit_factors.h"
 
 #include "factors/inference/converge.h"
+#include "factors/inference/offsets.h"
 #include "factors/prior/interactions.h"
-#include "factors/prior/offsets.h"
 
 namespace fuserec {
 namespace {
 
-// With the offset and the observation, these ranks fill whole cache lines.
-constexpr Index kSmallRank = 14, kMediumRank = 30, kLargeRank = 62;
+// Ranks go 6, 14, 30, 62. With the offset and the observation, the last three fill whole cache lines.
+constexpr Index kSmallestRank = 6, kQuickRank = 14, kLargestFirstRank = 30, kLargestRank = 62;
+constexpr Index next_rank(Index rank) { return 2 * rank + 2; }
 // No factor is spare if the ratings remove this share of the prior variance of each. Spare ones stay below
 // 0.2.
 constexpr float kWellDetermined = 0.5f;
@@ -31,20 +32,22 @@ class FactorStage {
   }
 
   FactorModel run() {
-    const Index first_rank = !quick() && supports(kMediumRank) ? kMediumRank : kSmallRank;
+    Index first_rank = quick() ? kQuickRank : kSmallestRank;
+    while (!quick() && first_rank < kLargestFirstRank && supports(2 * first_rank))
+      first_rank = next_rank(first_rank);
     Converged best =
         fit(warm_ ? warm_->rank : options_.rank.value_or(std::min(first_rank, most_rank())), true, warm_);
     const auto offer = [&](Converged other) {
-      const bool is_better = other.squared_error < best.squared_error;
+      const bool is_better = other.expected_error < best.expected_error;
       if (is_better) best = std::move(other);
       return is_better;
     };
     for (bool grows = !warm_ && !options_.rank && !quick(); grows;) {
-      const Index rank = best.model.rank, larger = std::min({2 * rank + 2, kLargeRank, most_rank()});
+      const Index rank = best.model.rank, larger = std::min({next_rank(rank), kLargestRank, most_rank()});
       grows = best.weakest_factor > kWellDetermined && larger > rank && supports(rank) &&
               offer(fit(larger, true, nullptr));
     }
-    if (!(best.squared_error <= offsets_error_)) {
+    if (!(best.expected_error <= offsets_error_)) {
       inputs_.blank.users.interaction_features.clear();
       inputs_.blank.items.interaction_features.clear();
       offer(fit(best.model.rank, false, nullptr));
@@ -60,9 +63,9 @@ class FactorStage {
     return graph_.n_edges() >= Offset(rank) * (count(data_.users.rated) + count(data_.items.rated));
   }
   Index embedding_rank() const {
-    return std::min(quick()                                                   ? 16
-                    : supports(kMediumRank) && graph_.n_edges() >= kManyEdges ? 64
-                                                                              : 32,
+    return std::min(quick()                                                         ? 16
+                    : supports(kLargestFirstRank) && graph_.n_edges() >= kManyEdges ? 64
+                                                                                    : 32,
                     most_rank());
   }
 
@@ -73,6 +76,8 @@ class FactorStage {
     describe_features(data_.users, standardized, blank.users);
     describe_features(data_.items, standardized, blank.items);
     const Offsets offsets(data_, blank.scale, execution_);
+    inputs_.user_offset_variance = offsets.user_variance;
+    inputs_.item_offset_variance = offsets.item_variance;
     offsets_error_ = offsets.leave_one_out_error;
     if (warm_) {
       blank.users.interaction_features = warm_->users.interaction_features;
@@ -88,7 +93,12 @@ class FactorStage {
   }
 
   Converged fit(Index rank, bool with_factors, const FactorModel* warm) {
-    return converge(FactorFit(inputs_, rank, with_factors, warm, execution_), options_, execution_);
+    Converged result =
+        converge(FactorFit(inputs_, rank, with_factors, warm, execution_), options_, execution_);
+    // The variances were learned from the ratings that are left out too. Akaike's correction allows for that.
+    const Index n_variances = with_factors ? result.model.users.mean.cols + result.model.items.mean.cols : 0;
+    result.expected_error *= 1 + 2.0 * n_variances / data_.size();
+    return result;
   }
 
   const Dataset& data_;

@@ -8,8 +8,8 @@ namespace fuserec {
 
 struct Converged {
   FactorModel model;
-  double squared_error = 0;  // Left out, in the units of encode().
-  float weakest_factor = 0;  // As in FactorFit.
+  double expected_error = 0;  // The mean square of the leave-one-out residuals, in the units of encode().
+  float weakest_factor = 0;   // As in FactorFit.
 };
 
 Converged converge(FactorFit&& fit, const FactorOptions& options, Execution& execution);

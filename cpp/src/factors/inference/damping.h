@@ -1,7 +1,6 @@
-// Expectation propagation can circle around its fixed point, or leave it. Three kinds of damping hold it
-// there. None lets a rating reach its own cavity, so the leave-one-out score stays true at every sweep.
-// Averaging a row's vector with its last one would, as the last one holds an influence that is no longer
-// subtracted.
+// Expectation propagation can circle around its fixed point, or leave it. Four kinds of damping hold it
+// there. A row's vector is never averaged with its last one. That one holds an influence of each rating which
+// is no longer subtracted, so the leave-one-out score would stop being true.
 #pragma once
 
 #include <cmath>
@@ -29,5 +28,8 @@ inline float damped_variance(float present, float wanted) { return std::sqrt(pre
 // other side is nearly unknown. So each edge adds a ridge: this share of the other side's variance. A
 // variational update would add all of it. The share fades for rows with few edges, which their prior holds.
 inline float ridge_share(Index n_edges) { return 0.15f * n_edges / (n_edges + 1000.0f); }
+
+// 4. A row's own influence on the regression behind its prior is subtracted (factors/prior/row_prior.h). That
+// correction moves half of the way, as the regression's weights take some sweeps to absorb the influence.
 
 }  // namespace fuserec

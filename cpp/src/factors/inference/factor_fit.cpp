@@ -25,8 +25,9 @@ FactorFit::FactorFit(const FactorInputs& inputs, Index rank, bool with_factors, 
   const Index width = 2 + rank + std::max(of_users, of_items);
   const Embedding& embedding = inputs.embedding;
   users_.prepare(embedding.users, std::vector<float>(embedding.singular_values.size(), 1), of_items, width,
+                 inputs.user_offset_variance, with_factors);
+  items_.prepare(embedding.items, embedding.singular_values, of_users, width, inputs.item_offset_variance,
                  with_factors);
-  items_.prepare(embedding.items, embedding.singular_values, of_users, width, with_factors);
   if (warm) {
     users_.start_warm(warm->users);
     items_.start_warm(warm->items);

@@ -15,6 +15,7 @@ struct FactorInputs {
   const Embedding& embedding;
   FactorModel blank;  // It has the scale of the ratings, and each side's features and interaction features.
   std::uint64_t seed;
+  float user_offset_variance = 0, item_offset_variance = 0;  // First guesses.
 };
 
 class FactorFit {

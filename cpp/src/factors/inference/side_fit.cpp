@@ -10,7 +10,6 @@ namespace {
 
 // First guesses, as shares of the ratings' variance. Taste starts high: a factor that has shrunk away does
 // not come back.
-constexpr float kOffsetVariance = 0.2f;
 constexpr float kTasteVariance = 0.6f;
 constexpr float kPreferenceVariance = 0.005f;
 constexpr float kPrunedVariance = 1e-6f;
@@ -32,14 +31,14 @@ SideFit::SideFit(const Side& data, const Adjacency& adjacency, Index rank, Facto
 }
 
 void SideFit::prepare(const Panel& embedding, const std::vector<float>& lengths, Index other_interactions,
-                      Index width, bool with_factors) {
+                      Index width, float offset_variance, bool with_factors) {
   with_factors_ = with_factors;
   side_.embedding = embedding.to_grid(count(lengths));
   describe_history(data_.rated, lengths, side_);
   size_ = 1 + rank_ + other_interactions;
   side_.mean = side_.variance = Grid<float>(data_.size, size_);
   std::vector<float> first_variance(size_, kPreferenceVariance);
-  first_variance[0] = kOffsetVariance;
+  first_variance[0] = offset_variance;
   std::fill_n(first_variance.begin() + 1, rank_, with_factors ? factor_variance(rank_) : kPrunedVariance);
   prior_.emplace(data_, side_, std::move(first_variance), execution_);
   for (Panel* panel : {&mean_, &variance_, &design_}) {

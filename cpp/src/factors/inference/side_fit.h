@@ -16,7 +16,7 @@ class SideFit {
 
   // Call it once the side has its features. `lengths` is as in describe_history().
   void prepare(const Panel& embedding, const std::vector<float>& lengths, Index other_interactions,
-               Index width, bool with_factors);
+               Index width, float offset_variance, bool with_factors);
   void start_cold(std::uint64_t seed);
   void start_warm(const FactorSide& warm);
 

@@ -65,6 +65,9 @@ FUSEREC_KERNEL(LeaveOneOutScore, linearize, (const RatingScale& scale, RatingBat
 
 // A noise variance is the common one times a scale. The scale's prior, 1, is worth this many ratings.
 inline constexpr float kNoiseScaleStrength = 40;
+// An item that always gets the same rating has no noise. Without a floor, it would come to outweigh all
+// others.
+inline constexpr float kLeastNoiseScale = 0.25f;
 
 struct NoiseEvidence {
   float squared_error = 0;
@@ -75,7 +78,8 @@ struct NoiseEvidence {
     noise_share += other.noise_share;
   }
   float next_scale(float scale) const {
-    return (kNoiseScaleStrength + scale * squared_error) / (kNoiseScaleStrength + noise_share);
+    return std::max((kNoiseScaleStrength + scale * squared_error) / (kNoiseScaleStrength + noise_share),
+                    kLeastNoiseScale);
   }
 };
 

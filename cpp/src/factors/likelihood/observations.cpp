@@ -103,8 +103,11 @@ void Observations::send(bool learn) {
 // The common noise takes the overall excess of the squared errors, and the users' and items' scales take what
 // is left. Returns the factor by which the common noise grew.
 float Observations::learn_noise() {
-  const NoiseEvidence all =
-      execution_.sum(data_.size(), kRatingsPerChunk, [&](Index r, int) { return evidence_[r]; });
+  const NoiseEvidence all = execution_.sum(data_.size(), kRatingsPerChunk, [&](Index r, int) {
+    // A scale at its floor can fall no further, and its ratings would drag the common noise down instead.
+    const float scale = std::min(user_scale_[data_.ratings.user[r]], item_scale_[data_.ratings.item[r]]);
+    return scale > 1.5f * kLeastNoiseScale ? evidence_[r] : NoiseEvidence();
+  });
   const float excess = (all.squared_error + 1) / (all.noise_share + 1), before = noise_;
   noise_ = std::max(damped_variance(noise_, excess * noise_), kLeastNoise);
   for (const auto& [side, scales] :

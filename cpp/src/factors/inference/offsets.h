@@ -1,5 +1,5 @@
-// Shrunken offsets: the mean, plus a level per user and per item. This is the model to beat, and what it
-// leaves shows which features users and items disagree about.
+// Shrunken offsets: the mean, plus a level per user and per item. This is the model to beat. It also gives
+// the first guess at the offsets' variances, and what it leaves shows which features people disagree about.
 #pragma once
 
 #include <vector>
@@ -15,6 +15,7 @@ struct Offsets {
 
   std::vector<float> residual;  // Per rating.
   double leave_one_out_error;   // The mean square.
+  float user_variance, item_variance;
 };
 
 }  // namespace fuserec
