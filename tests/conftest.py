@@ -1,7 +1,11 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+
+# Some tests run a small slice of a benchmark.
+sys.path.append(str(Path(__file__).parent.parent / "bench"))
 
 
 @pytest.fixture(scope="session")

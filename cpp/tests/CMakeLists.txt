@@ -18,12 +18,21 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
 
+# Tests of functions that the library does not export link its objects instead.
+file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cpp)
+add_executable(fuserec-internal-tests main.cpp ${internal_sources} ${FUSEREC_OBJECTS})
+fuserec_configure(fuserec-internal-tests)
+target_include_directories(fuserec-internal-tests PRIVATE .)
+add_test(NAME internal COMMAND fuserec-internal-tests)
+
 # The runs above take the widest level that the CPU has.
 list(POP_BACK fuserec_levels)
 list(REMOVE_ITEM suites fuzz)
 foreach(level IN LISTS fuserec_levels)
   add_test(NAME level_${level} COMMAND fuserec-tests ${suites})
   set_tests_properties(level_${level} PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;FUSEREC_CPU_LEVEL=${level}")
+  add_test(NAME internal_${level} COMMAND fuserec-internal-tests)
+  set_tests_properties(internal_${level} PROPERTIES ENVIRONMENT FUSEREC_CPU_LEVEL=${level})
 endforeach()
 
 if(FUSEREC_BENCH)

@@ -1,7 +1,5 @@
 #include "distribution/level_model.h"
 
-#include <utility>
-
 #include "linalg/dense.h"
 #include "support/sample.h"
 
@@ -160,11 +158,13 @@ double LevelModel::add_derivatives(const Example& example, std::vector<double>& 
   return -std::log(std::max(chances[example.level], 1e-300));
 }
 
-// Newton's method under a standard normal prior around the first weights. A step that does not help is
-// halved.
+// Newton's method under a standard normal prior around the first weights. It starts from the levels' overall
+// shares, where no chance is near zero. A step that does not help is halved.
 void LevelModel::fit(const std::vector<Example>& examples, Execution& execution) {
   const Index n = count(weights_);
   const std::vector<double> prior = weights_;
+  std::fill(weights_.begin(), weights_.end(), 0);
+  for (Index k = 0; k < size(); ++k) weights_[k] = std::log(prior_count_[k]);
   std::vector<double> best = weights_;
   double best_loss = kInfinity;
   for (int step = 0; step < kMostSteps; ++step) {
@@ -184,9 +184,15 @@ void LevelModel::fit(const std::vector<Example>& examples, Execution& execution)
       continue;
     }
     best = weights_;
-    if (std::exchange(best_loss, loss) - loss < 1e-4 * count(examples)) break;
+    best_loss = loss;
     if (std::isnan(invert_positive_definite(hessian.row(0), n))) break;
-    for (Index a = 0; a < n; ++a) weights_[a] -= dot(hessian.row(a), gradient.data(), n);
+    double expected_gain = 0;
+    for (Index a = 0; a < n; ++a) {
+      const double change = dot(hessian.row(a), gradient.data(), n);
+      weights_[a] -= change;
+      expected_gain += change * gradient[a] / 2;
+    }
+    if (expected_gain < 1e-4 * count(examples)) break;
   }
   weights_ = best;
 }

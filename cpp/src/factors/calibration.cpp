@@ -3,33 +3,101 @@
 #include <algorithm>
 #include <cmath>
 
+#include "factors/factor_predictor.h"
+#include "factors/likelihood/likelihood.h"
 #include "support/sample.h"
 
 namespace fuserec {
 namespace {
 
 constexpr Index kEdgeSample = 2'000;
-constexpr Index kResidualSample = 50'000;
+constexpr Index kResidualSample = 50'000, kColdSample = 8'000;
+constexpr Index kMostBands = 10, kFewestPerBand = 500;
 constexpr double kSquareAt90 = 2.705543;  // The 90% point of a squared standard normal.
-// The priors were learned from all ratings, which flatters the leave-one-out residuals by about a point of
-// coverage.
-constexpr double kCovered = 0.91;
+constexpr double kCovered = 0.9;
 // The quantile of few distinct residuals says little, so the gain stays this near to their mean square.
 constexpr double kLeeway = 1.3;
-// The variance of the log of a 90% quantile of n squared normals is this over n.
-constexpr double kQuantileVariance = 3.1;
+// The log of that quantile of n squared residuals has about this variance, over n.
+constexpr double kLogVariance = 3;
 
-float variance_gain(const std::vector<float>& residual, const std::vector<float>& sd) {
-  std::vector<double> squares;
-  for (const Index r : sample_positions(count(residual), kResidualSample))
-    squares.push_back(square(double(residual[r]) / sd[r]));
+// The gain with which intervals cover these squared standardised residuals as they should.
+float gain_for(std::vector<double> squares) {
   const double n = count(squares), mean = std::accumulate(squares.begin(), squares.end(), 0.0) / n;
   const auto quantile = squares.begin() + Index(kCovered * n);
   std::nth_element(squares.begin(), quantile, squares.end());
   const double log_gain =
       std::log(std::clamp(*quantile / kSquareAt90, mean / kLeeway, mean * kLeeway) + 1e-3);
   // James-Stein shrinkage leaves a gain that chance could explain at 1.
-  return float(std::exp(log_gain * std::max(1 - kQuantileVariance / (n * square(log_gain) + 1e-12), 0.0)));
+  return float(std::exp(log_gain * std::max(1 - kLogVariance / (n * square(log_gain) + 1e-12), 0.0)));
+}
+
+// A rating has had its say in the noise scales of its user and its item. This takes it out of them again.
+void leave_out_of_noise_scales(const Dataset& data, FactorModel& model) {
+  for (Index r = 0; r < data.size(); ++r) {
+    const float excess = square(model.residual[r] / model.sd[r]) - 1;
+    const auto kept = [&](Index n) {
+      return std::max(1 - excess / (kNoiseScaleStrength + n), kLeastNoiseScale);
+    };
+    model.sd[r] *= std::sqrt(kept(data.users.ratings.size(data.ratings.user[r])) *
+                             kept(data.items.ratings.size(data.ratings.item[r])));
+  }
+}
+
+// One gain for all, and then one for each band of predictions. Lists show the top band, which must be right
+// too.
+void fit_gains(const Dataset& data, FactorModel& model) {
+  RatingScale& scale = model.scale;
+  const auto mean_of = [&](Index r) {
+    return without_outlier(scale, data.ratings.value[r]) - model.residual[r];
+  };
+  std::vector<std::pair<float, double>> sample;
+  for (const Index r : sample_positions(data.size(), kResidualSample))
+    sample.emplace_back(mean_of(r), square(double(model.residual[r]) / model.sd[r]));
+  std::sort(sample.begin(), sample.end());
+  const auto gain_between = [&](Index begin, Index end) {
+    std::vector<double> squares;
+    for (Index k = begin; k < end; ++k) squares.push_back(sample[k].second / scale.variance_gain);
+    return gain_for(std::move(squares));
+  };
+  const Index n = count(sample), n_bands = std::min(n / kFewestPerBand, kMostBands);
+  scale.variance_gain = gain_between(0, n);
+  for (Index band = 0; band < n_bands; ++band) {
+    const Index begin = band * n / n_bands, end = (band + 1) * n / n_bands;
+    const float middle = sample[(begin + end) / 2].first;
+    if (band > 0 && !(middle > scale.gain_at.back())) continue;
+    scale.gain_at.push_back(middle);
+    // A band of constant items says nothing of the other items that may be predicted there.
+    scale.gains.push_back(std::max(gain_between(begin, end), kLeastNoiseScale));
+  }
+  for (Index r = 0; r < data.size(); ++r) model.sd[r] *= float(std::sqrt(gain_at(scale, mean_of(r))));
+}
+
+// Predicts a sample of the ratings as if the user, the item or both were unknown. The known side's offset has
+// absorbed a part of the rating's leave-one-out residual, which is given back.
+void fit_cold_gains(const Dataset& data, FactorModel& model, Execution& execution) {
+  Extension unknown;
+  unknown.users = data.users.scaling.apply({}, 1, "user");
+  unknown.items = data.items.scaling.apply({}, 1, "item");
+  model.cold_gains.assign(3, 1);
+  const FactorPredictor predictor(model, data, unknown, execution);
+  const std::vector<Index> sample = sample_positions(data.size(), kColdSample);
+  std::vector<double> squares(sample.size());
+  for (const Index kind : {1, 2, 3}) {
+    const bool new_user = kind & 1, new_item = kind & 2;
+    execution.for_each(count(sample), 1024, [&](Index k, int) {
+      const Index r = sample[k], user = data.ratings.user[r], item = data.ratings.item[r];
+      const Moments rating =
+          predictor.predict(new_user ? data.users.size : user, new_item ? data.items.size : item,
+                            data.ratings.context.cols > 0 ? data.ratings.context.row(r) : nullptr);
+      const float known_variance = !new_user   ? model.users.variance(user, 0)
+                                   : !new_item ? model.items.variance(item, 0)
+                                               : 0;
+      const double absorbed = known_variance / (known_variance + square(model.sd[r] / model.scale.unit));
+      const double error = without_outlier(model.scale, data.ratings.value[r]) - rating.mean;
+      squares[k] = square(error + absorbed * model.residual[r]) / rating.variance;
+    });
+    model.cold_gains[kind - 1] = gain_for(squares);
+  }
 }
 
 // Each cold shift makes up for the whole lift that comes from people choosing what they like, so a pair of
@@ -65,15 +133,16 @@ float variance_share(const Graph& graph, const SideFit& users, const SideFit& it
   return float(std::min(2 * exact / (summed + std::sqrt(square(summed) + 4 * product * exact)), 1.0));
 }
 
-void calibrate(FactorModel& model) {
+void calibrate(const Dataset& data, FactorModel& model, Execution& execution) {
   // Steady users weigh more in the fit, and on a bounded scale they are mostly those who give the top rating.
   model.scale.bias =
       std::accumulate(model.residual.begin(), model.residual.end(), 0.0) / count(model.residual);
   for (float& residual : model.residual) residual -= float(model.scale.bias);
   model.anchors_variance = true;
-  model.scale.variance_gain = variance_gain(model.residual, model.sd);
-  for (float& sd : model.sd) sd *= std::sqrt(model.scale.variance_gain);
+  leave_out_of_noise_scales(data, model);
+  fit_gains(data, model);
   model.cold_overlap = cold_overlap(model);
+  fit_cold_gains(data, model, execution);
 }
 
 }  // namespace fuserec

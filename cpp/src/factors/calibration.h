@@ -10,8 +10,9 @@ namespace fuserec {
 float variance_share(const Graph& graph, const SideFit& users, const SideFit& items,
                      const LargeVector<Cavity>& cavities);
 
-// Sets the bias, which gives the leave-one-out residuals a mean of zero, and the gain on all variances, with
-// which 90% intervals cover them as they should. Also sets the overlap of the two cold shifts.
-void calibrate(FactorModel& model);
+// Sets the bias, which gives the leave-one-out residuals a mean of zero, and the overlap of the two cold
+// shifts. Then sets the gains on the variances, with which 90% intervals cover 90% for known and for new
+// users and items.
+void calibrate(const Dataset& data, FactorModel& model, Execution& execution);
 
 }  // namespace fuserec

@@ -76,7 +76,9 @@ struct RatingScale {
   float rate = 0;
   float inflection = 0;
   float variance_gain = 1;  // Multiplies the variance of every rating.
-  double bias = 0;          // Is added to its mean.
+  // It is also multiplied by a broken line over the rating's mean, through these points. There may be none.
+  std::vector<float> gain_at, gains;
+  double bias = 0;  // Is added to its mean.
 };
 
 // A random effect per cell, where a cell is a combination of a user, an item and a context level.
@@ -110,6 +112,9 @@ struct FactorModel {
   float cold_overlap = 0;  // What the two sides' cold shifts count twice, if neither row has ratings.
   // Whether history changes a known user's variances in proportion. Models of format 1 replace them.
   bool anchors_variance = false;
+  // Empty, or what multiplies a rating's variance in place of the scale's gains if the user, the item or both
+  // have no ratings.
+  std::vector<float> cold_gains;
   std::vector<EffectTable> effects;
 
   // Per rating of the Dataset, in its order and units: the leave-one-out residual, and its standard

@@ -67,7 +67,7 @@ Latent FactorPredictor::latent(Index user, Index item, const RowView& u, const R
 }
 
 double FactorPredictor::response(double score) const {
-  return rating_moments(model_.scale, {model_.scale.inflection + score, 0, 0}).mean;
+  return rating_mean(model_.scale, model_.scale.inflection + score);
 }
 
 double FactorPredictor::response(double latent_mean, const RowView& u, const RowView& v) const {
@@ -78,7 +78,7 @@ double FactorPredictor::response(double latent_mean, const RowView& u, const Row
 Moments FactorPredictor::predict(Index user, Index item, const Index* context) const {
   const RowView u = users_[user], v = items_[item];
   const Latent value = latent(user, item, u, v, context);
-  return {response(value.mean, u, v), rating_moments(model_.scale, value).variance};
+  return {response(value.mean, u, v), variance(value, u, v)};
 }
 
 double FactorPredictor::mean(Index user, Index item, const Index* context) const {
@@ -86,8 +86,10 @@ double FactorPredictor::mean(Index user, Index item, const Index* context) const
   return response(latent(user, item, u, v, context).mean, u, v);
 }
 
-double FactorPredictor::variance(Index user, Index item, const Index* context) const {
-  return rating_moments(model_.scale, latent(user, item, users_[user], items_[item], context)).variance;
+double FactorPredictor::variance(Latent value, const RowView& u, const RowView& v) const {
+  const Moments rating = rating_moments(model_.scale, value);
+  if (model_.cold_gains.empty() || !(u.cold || v.cold)) return rating.variance;
+  return rating.variance / gain_at(model_.scale, rating.mean) * model_.cold_gains[u.cold + 2 * v.cold - 1];
 }
 
 double FactorPredictor::user_noise_scale(Index user) const {

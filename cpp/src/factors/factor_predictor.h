@@ -35,7 +35,6 @@ class FactorPredictor {
   using Moments = fuserec::Moments;
   Moments predict(Index user, Index item, const Index* context) const;
   double mean(Index user, Index item, const Index* context) const;
-  double variance(Index user, Index item, const Index* context) const;
   FactorTerms terms(Index user, Index item, const Index* context) const;
 
   // Their product is about the standard deviation of a pair's residual.
@@ -60,6 +59,7 @@ class FactorPredictor {
 
   Effect effect(Index table, Index user, Index item, const RowView& u, const Index* context) const;
   Latent latent(Index user, Index item, const RowView& u, const RowView& v, const Index* context) const;
+  double variance(Latent value, const RowView& u, const RowView& v) const;
   double response(double latent_mean, const RowView& u, const RowView& v) const;
 
   const FactorModel& model_;

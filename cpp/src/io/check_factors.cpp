@@ -62,6 +62,8 @@ void check_scale(const RatingScale& scale) {
   require(scale.lowest <= scale.highest && scale.unit > 0 && scale.reach >= 0 && scale.rate >= 0 &&
               scale.variance_gain > 0,
           "the rating scale is out of range");
+  require_rising(scale.gain_at, "points of the variance's gain");
+  require_positive(scale.gains, count(scale.gain_at), "gains of the variance");
 }
 
 void check_effects(const EffectTable& table, const Dataset& data) {
@@ -91,6 +93,7 @@ void check_factors(const FactorModel& model, const Dataset& data) {
   check_sparse_priors(model.users, data.users);
   check_sparse_priors(model.items, data.items);
   check_scale(model.scale);
+  if (!model.cold_gains.empty()) require_positive(model.cold_gains, 3, "gains for new ids");
   require(model.noise > 0 && model.variance_share > 0, "a variance of the factor stage is not positive");
   for (const EffectTable& table : model.effects) check_effects(table, data);
   require_size(model.residual, data.size(), "residuals of the factor stage");

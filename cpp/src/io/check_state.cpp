@@ -92,7 +92,8 @@ void check_precision(const PrecisionMatrices& precision, const Dataset& data) {
 void check_time(const ModelState& model) {
   const TimeModel& time = model.time;
   require(time.mood_variance >= 0 && time.drift_variance >= 0 &&
-              time.mood_variance + time.drift_variance < 1 && time.mood_scale > 0 && time.drift_scale > 0,
+              time.mood_variance + time.drift_variance < 1 && time.mood_scale > 0 && time.drift_scale > 0 &&
+              time.absorbed >= 0,
           "the time stage is out of range");
   require_size(model.innovation, count(model.data->ratings.time), "residuals of the time stage");
 }

@@ -31,14 +31,14 @@ FUSEREC_STORE_WHOLE(FactorSide, interaction_features, feature_centre, feature_ga
                     cold_sparse_weights, cold_sparse_variance, tail, tail_weights, unknown_tail,
                     design_square, row_cache)
 FUSEREC_STORE_WHOLE(RatingScale, lowest, highest, centre, unit, middle, reach, rate, inflection,
-                    variance_gain, bias)
+                    variance_gain, gain_at, gains, bias)
 FUSEREC_STORE_WHOLE(EffectTable, by_user, by_item, column, prior_variance, keys, mean, variance)
 FUSEREC_STORE_WHOLE(Convergence, losses, loss, last_change, converged)
 FUSEREC_STORE_WHOLE(FactorModel, rank, users, items, scale, noise, variance_share, cold_overlap,
-                    anchors_variance, effects, residual, sd, convergence)
+                    anchors_variance, cold_gains, effects, residual, sd, convergence)
 
-FUSEREC_STORE_WHOLE(TimeModel, mood_variance, mood_scale, drift_variance, drift_scale)
-FUSEREC_STORE_WHOLE(SoftLimits, low, low_margin, high, high_margin)
+FUSEREC_STORE_WHOLE(TimeModel, mood_variance, mood_scale, drift_variance, drift_scale, absorbed)
+FUSEREC_STORE_WHOLE(SoftLimits, low, low_margin, high, high_margin, slope, intercept)
 FUSEREC_STORE_WHOLE(Penalties, user_fusion, item_fusion, precision_fusion, sparsity, tau)
 
 FUSEREC_STORE_WHOLE(Timeline, boundaries, counts)

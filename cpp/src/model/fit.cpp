@@ -146,7 +146,7 @@ class ModelFit {
     // The thesis's model keeps its linear mean, unless that is to be read as a probability.
     const Index n_levels = count(levels_of(data_));
     if (model_->factors ? n_levels > 1 : n_levels == 2 && !options_.lowest_rating)
-      model_->soft_limits = soft_limits_of(data_, n_levels);
+      model_->soft_limits = fit_soft_limits(data_, n_levels, model_->factors.get());
     model_->std_scale = options_.std_scale;
     Summary& summary = model_->summary;
     for (const auto& entry : model_->errors.precision.entries)

@@ -172,6 +172,7 @@ TimeModel fit_time(const Dataset& data, const std::vector<float>& residual, Exec
   TimeModel model = Search(sample, execution).run();
   model.mood_scale *= sample.unit;
   model.drift_scale *= sample.unit;
+  model.absorbed = 1;
   return model;
 }
 

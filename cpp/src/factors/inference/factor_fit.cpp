@@ -91,7 +91,7 @@ FactorModel FactorFit::finish() && {
   users_.finish(items_, model_.variance_share);
   items_.finish(users_, model_.variance_share);
   fit_long_tail(data_, graph_, users_.design(), model_, execution_);
-  calibrate(model_);
+  calibrate(data_, model_, execution_);
   return std::move(model_);
 }
 

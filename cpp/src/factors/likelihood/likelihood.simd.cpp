@@ -1,6 +1,7 @@
 #include "factors/likelihood/likelihood.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "factors/likelihood/rating_scale.h"
 #include "linalg/packets.h"
@@ -9,7 +10,11 @@ namespace fuserec::FUSEREC_LEVEL {
 namespace {
 
 // Leaves the mean slope b in batch.sd.
-void linearize_response(const RatingScale scale, RatingBatch& batch) {
+void linearize_response(const RatingScale& given, RatingBatch& batch) {
+  // A copy of the response function cannot alias the batch, so the loops vectorise.
+  RatingScale scale;
+  std::tie(scale.middle, scale.reach, scale.rate, scale.inflection) =
+      std::tie(given.middle, given.reach, given.rate, given.inflection);
   alignas(64) float factor[RatingBatch::kCapacity], height[RatingBatch::kCapacity] = {};
 #pragma omp simd
   for (Index k = 0; k < batch.size; ++k) {

@@ -29,6 +29,11 @@ void bound_outliers(const std::vector<double>& values, RatingScale& scale) {
   scale.highest = high + kOutlierDistance * (high - low);
 }
 
+// The tanh of the response function, by way of the quicker exp.
+float height_at(const RatingScale& scale, double latent, float factor) {
+  return 1 - 2 / (1 + std::exp(2 * factor * scale.rate * float(latent - scale.inflection)));
+}
+
 }  // namespace
 
 RatingScale make_scale(const Dataset& data) {
@@ -61,18 +66,33 @@ RatingScale make_scale(const Dataset& data) {
   return scale;
 }
 
+double gain_at(const RatingScale& scale, double mean) {
+  const std::vector<float>& at = scale.gain_at;
+  if (at.empty()) return scale.variance_gain;
+  Index next = 0;
+  for (const float point : at) next += point < mean;
+  if (next == 0 || next == count(at))
+    return scale.variance_gain * (next == 0 ? scale.gains.front() : scale.gains.back());
+  const double way = (mean - at[next - 1]) / (at[next] - at[next - 1]);
+  return scale.variance_gain * ((1 - way) * scale.gains[next - 1] + way * scale.gains[next]);
+}
+
+double rating_mean(const RatingScale& scale, double latent) {
+  return scale.centre + scale.bias +
+         scale.unit * (scale.rate > 0 ? scale.middle + scale.reach * height_at(scale, latent, 1) : latent);
+}
+
 Moments rating_moments(const RatingScale& scale, Latent latent) {
   Moments rating{latent.mean, latent.variance + latent.noise};
   if (scale.rate > 0) {
-    const float factor = sharpness(scale, float(latent.variance));
-    const float height =
-        1 - 2 / (1 + std::exp(2 * factor * scale.rate * float(latent.mean - scale.inflection)));
+    const float factor = sharpness(scale, float(latent.variance)),
+                height = height_at(scale, latent.mean, factor);
     const float slope = slope_at_height(scale, height);
     rating = {scale.middle + scale.reach * height,
               square(factor * slope) * latent.variance + slope * latent.noise};
   }
-  return {scale.centre + scale.bias + scale.unit * rating.mean,
-          square(scale.unit) * scale.variance_gain * rating.variance};
+  const double mean = scale.centre + scale.bias + scale.unit * rating.mean;
+  return {mean, square(scale.unit) * gain_at(scale, mean) * rating.variance};
 }
 
 }  // namespace fuserec

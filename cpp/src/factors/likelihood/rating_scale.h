@@ -51,7 +51,11 @@ inline float slope_at(const RatingScale& scale, float rating) {
              : slope_at_height(scale, std::clamp((rating - scale.middle) / scale.reach, -1.0f, 1.0f));
 }
 
-// Those of the rating, in the Dataset's units.
+// What calibration multiplies the variance of a rating by, given its mean in the Dataset's units.
+double gain_at(const RatingScale& scale, double mean);
+
+// Those of the rating, in the Dataset's units. The first is for a latent value that is known exactly.
+double rating_mean(const RatingScale& scale, double latent);
 Moments rating_moments(const RatingScale& scale, Latent latent);
 
 }  // namespace fuserec

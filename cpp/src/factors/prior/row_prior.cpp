@@ -136,7 +136,8 @@ void RowPrior::predict() {
       for (Index t = 0; t < size; ++t) {
         // The weights' variances are taken one at a time, so their sum can claim a leverage above 1.
         const float leverage = s[t] * precision[t], fitted_variance = s[t] / (leverage > 1 ? leverage : 1);
-        m[t] = next[t] - fitted_variance * (slope[t] - precision[t] * (next[t] - p[t]));
+        const float own_influence = fitted_variance * (slope[t] - precision[t] * (next[t] - p[t]));
+        m[t] = next[t] - (p[t] - m[t] + own_influence) / 2;  // Damped: see factors/inference/damping.h.
         p[t] = next[t];
         s[t] = shared[t] * scale + fitted_variance;
       }
