@@ -17,6 +17,13 @@ CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "coat": ("coat", {}),
     "ml-100k+time": ("ml-100k", {"time_col": "timestamp"}),
     "depaul-movie+context": ("depaul-movie", {"context_cols": ["time", "location", "companion"]}),
+    "depaul-movie": ("depaul-movie", {}),
+    "ciaodvd": ("ciaodvd", {}),
+    "movietweetings": ("movietweetings", {}),
+    "amazon-music": ("amazon-music", {}),
+    "tripadvisor": ("tripadvisor", {}),
+    "polis": ("polis", {}),
+    "frcsub": ("frcsub", {}),
 }
 
 
