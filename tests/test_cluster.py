@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections import Counter
 from contextlib import contextmanager
 
@@ -61,15 +62,21 @@ def note_parcels(path):
     parcel.__init__ = lambda self, *parts: (note(path), parcel.plain_init(self, *parts))[1]
 
 
-@pytest.fixture(scope="module")
-def client():
-    workers = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+def local_cluster(n_workers):
     # Without an address of its own, the scheduler's status server would listen on every interface.
     scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(**workers, scheduler_kwargs=scheduler) as cluster,
-        distributed.Client(cluster) as client,
-    ):
+    return distributed.LocalCluster(
+        n_workers=n_workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs=scheduler,
+    )
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_cluster(2) as cluster, distributed.Client(cluster) as client:
         client.amm.stop()  # it drops idle copies on a timer, which would make the counts depend on timing
         yield client
 
@@ -145,6 +152,50 @@ def test_batches_on_local_processes(model, tmp_path, monkeypatch):
     monkeypatch.setattr(model, "tracer", tracer(tmp_path / "log"), raising=False)
     assert_same(recommend_in_batches(model, batch_size=2, n_jobs=2), model.recommend())
     assert set(noted(tmp_path / "log").values()) == {1}
+
+
+def test_a_cluster_that_scales_up_from_no_workers(model, tmp_path):
+    def meet(_, path):
+        """Returns once two processes have been here, which takes a second worker."""
+        note(path)
+        deadline = time.monotonic() + 120
+        while len(noted(path)) < 2 and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return os.getpid()
+
+    with local_cluster(0) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+        cluster.adapt(minimum=0, maximum=2, interval="100ms", wait_count=600, target_duration="1s")
+        with joblib.parallel_config(backend="dask", client=client, wait_for_workers_timeout=120):
+            pids = set(parallel_tasks.run_in_parallel(meet, range(20), (tmp_path / "log",), None))
+            assert_same(recommend_in_batches(model, batch_size=20), model.recommend())
+    assert len(pids - {os.getpid()}) == 2
+
+
+def test_a_cluster_that_never_gets_a_worker_is_named_as_the_cause(model):
+    with (
+        local_cluster(0) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+        joblib.parallel_config(backend="dask", client=client, wait_for_workers_timeout=0.1),
+        pytest.raises(TimeoutError, match="no worker"),
+    ):
+        recommend_in_batches(model)
+
+
+@pytest.mark.parametrize("backend", ["multiprocessing", "threading"])
+def test_other_backends_of_joblib(model, backend):
+    estimator = FusedRecommender(0, precision="identity", effort="quick", n_jobs=2)
+
+    def work():
+        return (
+            recommend_in_batches(model, batch_size=20),
+            ms.cross_validate(estimator, FILMS.ratings, **FEATURES, cv=2),
+            reproduce.theory(2, sizes=[10], n_jobs=None).replicates,
+        )
+
+    local = work()
+    with joblib.parallel_config(backend=backend, n_jobs=2):
+        for theirs, ours in zip(work(), local, strict=True):
+            assert_same(theirs, ours)
 
 
 def test_an_error_on_a_worker_reaches_the_caller(on_cluster):

@@ -5,6 +5,7 @@ Left to itself, joblib pickles an argument again for every task, unless it is a 
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from threading import Lock
 from typing import Any, TypeVar
 from uuid import UUID, uuid4
@@ -24,11 +25,30 @@ def run_in_parallel(
     work: Callable[..., Result], tasks: Iterable[Any], shared: tuple[Any, ...], n_jobs: int | None
 ) -> Iterator[Result]:
     """`work(task, *shared)` for each task, in order. `work` must not change what is shared."""
-    parcel = _Parcel(uuid4(), shared)
-    if client := getattr(get_active_backend()[0], "client", None):
-        # Dask's backend would place it on one worker, and then give that worker most of the tasks.
-        parcel = client.scatter(parcel, broadcast=True, hash=False)
-    return iter(Parallel(n_jobs, return_as="generator")(delayed(_run)(work, task, parcel) for task in tasks))
+    parcel, backend = _Parcel(uuid4(), shared), get_active_backend()[0]
+    if hasattr(backend, "client"):
+        return _run_on_dask(backend, work, list(tasks), parcel)
+    pool = Parallel(n_jobs, return_as="generator" if backend.supports_return_generator else "list")
+    return iter(pool(delayed(_run)(work, task, parcel) for task in tasks))
+
+
+def _run_on_dask(
+    backend: Any, work: Callable[..., Result], tasks: list[Any], parcel: "_Parcel"
+) -> Iterator[Result]:
+    """Hands all tasks to the scheduler at once, so that a cluster that scales sees how much work there is.
+
+    joblib sizes a call by the workers that are present at its start, and with one it stays on the client.
+    """
+    backend.effective_n_jobs(-1)  # This asks for a first worker, and waits for it.
+    client = backend.client
+    # On one worker alone, the parcel would draw most of the tasks to that worker.
+    sent = client.scatter(parcel, broadcast=True, hash=False)
+    futures = client.map(partial(_run, work), tasks, parcel=sent, **{"pure": False, **backend.submit_kwargs})
+    try:
+        with backend.retrieval_context():
+            yield from (future.result() for future in futures)
+    finally:
+        client.cancel([*futures, sent])
 
 
 def _run(work: Callable[..., Result], task: Any, parcel: "_Parcel") -> Result:
