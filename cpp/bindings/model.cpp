@@ -79,6 +79,26 @@ py::class_<Model> bind_model(py::module_& module) {
         return without_gil([&] { return fit(data, options, warm_start); });
       },
       "data"_a, "options"_a, "warm_start"_a = nullptr, "threads"_a = 0, "on_progress"_a = py::none());
+
+  py::class_<Descriptions>(module, "Descriptions")
+      .def(py::init<>())
+      .def(py::init([](const Array<Index>& rows, const Array<double>& features, const SparseMatrix& words,
+                       const SparseMatrix& sparse) {
+             return Descriptions{to_vector(rows), to_grid(features), sparse, words};
+           }),
+           "rows"_a, "features"_a, "words"_a, "sparse"_a);
+  module.def(
+      "update",
+      [](const Model& earlier, const Ratings& ratings, const Events& events, const Descriptions& users,
+         const Descriptions& items, Options options, int threads) -> std::optional<Model> {
+        options.runtime = interruptible(threads);
+        Model updated =
+            without_gil([&] { return update(earlier, {ratings, events, users, items}, options); });
+        if (&updated.state() == &earlier.state()) return {};
+        return updated;
+      },
+      "model"_a, "ratings"_a, "events"_a, "users"_a, "items"_a, "options"_a, "threads"_a = 0,
+      "None if the batch has nothing new.");
   return model;
 }
 

@@ -280,6 +280,24 @@ def fit(
     on_progress: Callable[[str, int], object] | None = None,
 ) -> Model: ...
 
+class Descriptions:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(
+        self, rows: ArrayLike, features: ArrayLike, words: SparseMatrix, sparse: SparseMatrix
+    ) -> None: ...
+
+def update(
+    model: Model,
+    ratings: Rows,
+    events: Events,
+    users: Descriptions,
+    items: Descriptions,
+    options: Options,
+    threads: int = 0,
+) -> Model | None: ...
+
 # Files
 
 FORMAT_VERSION: int

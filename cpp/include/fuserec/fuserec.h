@@ -9,3 +9,4 @@
 #include "fuserec/model.h"
 #include "fuserec/options.h"
 #include "fuserec/summary.h"
+#include "fuserec/update.h"

@@ -84,7 +84,8 @@ void fit_rankers(const std::vector<HeldOut>& cases, const ChoiceBudget& budget, 
   model.content_ranker = fit(examples.by_content, Basis::content);
 }
 
-ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, Execution& execution) {
+ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, const ChoiceModel* earlier,
+                        Execution& execution) {
   execution.enter("content");
   Choices choices = collect_choices(data, execution);
   const ChoiceBudget budget(effort, choices);
@@ -94,6 +95,16 @@ ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, 
   const auto differs = [&](const Choice& choice) { return choice.strength != choices.all[0].strength; };
   signals.graded = std::any_of(choices.all.begin(), choices.all.end(), differs);
   signals.content = fit_content(data, choices.item_counts(), execution);
+
+  if (earlier && earlier->signals.graded == signals.graded &&
+      earlier->signals.content.empty() == signals.content.empty()) {
+    model.ranker = earlier->ranker;
+    model.content_ranker = earlier->content_ranker;
+    fit_popularity(choices, signals, execution);
+    fit_relations(choices, budget, signals, execution);
+    model.index();
+    return model;
+  }
 
   const std::vector<HeldOut> cases = hold_out(choices, budget.n_cases, seed);
   const double held_share = 1 - count(choices.all) / (double(data.size()) + count(data.events.user));

@@ -27,6 +27,8 @@ void fit_relations(const Choices& choices, const ChoiceBudget& budget, ItemSigna
 void fit_rankers(const std::vector<HeldOut>& cases, const ChoiceBudget& budget, ChoiceModel& model,
                  Execution& execution);
 
-ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, Execution& execution);
+// `earlier` may be null. Otherwise it was fitted on most of these rows, and lends its rankers if they suit.
+ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, const ChoiceModel* earlier,
+                        Execution& execution);
 
 }  // namespace fuserec

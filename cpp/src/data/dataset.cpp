@@ -4,86 +4,18 @@
 #include <cmath>
 
 #include "data/events.h"
-#include "data/limits.h"
 #include "data/ratings.h"
 #include "data/repeats.h"
+#include "data/shape.h"
 #include "support/require.h"
 #include "support/sample.h"
 
 namespace fuserec {
 namespace {
 
-constexpr double kOftenRepeated = 0.2;  // The share of ratings that repeat a pair.
-constexpr int kRatingsPerLevel = 3;     // On a discrete scale, values recur at least this often.
+constexpr int kRatingsPerLevel = 3;  // On a discrete scale, values recur at least this often.
 constexpr int kMostRungs = 11;
 constexpr int kMostLevels = 2'500;  // A slider from -10 to 10 in hundredths is a scale too.
-
-Index side_size(Index stated, const std::vector<Index>& rated, const std::vector<Index>& with_events,
-                const Matrix& features, const char* side) {
-  check_shape(features, side);
-  Offset largest = 0;
-  for (const std::vector<Index>* indices : {&rated, &with_events}) {
-    if (!indices->empty())
-      largest = std::max<Offset>(largest, *std::max_element(indices->begin(), indices->end()));
-  }
-  const Offset size = std::max({Offset(stated), largest + 1, Offset(features.rows)});
-  require(size <= limits::kIds, size, " ", side, "s are more than the limit of ", limits::kIds);
-  require(features.cols <= limits::kFeatures, features.cols, " ", side,
-          " features are more than the limit of ", limits::kFeatures);
-  require(features.cols == 0 || features.rows == size, "there are ", size, " ", side, "s but ", features.rows,
-          " rows of their features");
-  return static_cast<Index>(size);
-}
-
-std::vector<Index> count_levels(const Grid<Index>& context) {
-  require(context.cols <= limits::kContextColumns, context.cols,
-          " context columns are more than the limit of ", limits::kContextColumns);
-  std::vector<Index> levels(context.cols, 0);
-  for (Index row = 0; row < context.rows; ++row) {
-    for (Index c = 0; c < context.cols; ++c) levels[c] = std::max(levels[c], context(row, c) + 1);
-  }
-  const Offset total = std::accumulate(levels.begin(), levels.end(), Offset(0));
-  require(total <= limits::kContextLevels, total, " context levels are more than the limit of ",
-          limits::kContextLevels);
-  return levels;
-}
-
-// Takes ratings in canonical order, and leaves each block's together.
-void cut_into_blocks(Dataset& data) {
-  Ratings& ratings = data.ratings;
-  const Index n = data.size();
-  const auto repeats_pair = [&](Index r) {
-    return r > 0 && ratings.item[r] == ratings.item[r - 1] && ratings.user[r] == ratings.user[r - 1];
-  };
-  Index n_repeats = 0;
-  for (Index r = 0; r < n; ++r) n_repeats += repeats_pair(r);
-  data.blocks_follow_context = ratings.context.cols > 0 && n_repeats > kOftenRepeated * n;
-  const auto by_context = [&](Index a, Index b) {
-    return data.blocks_follow_context ? compare_context(ratings, a, b) : 0;
-  };
-  if (n_repeats == 0) {
-    for (Index r = 0; r < n; ++r) {
-      if (r == 0 || ratings.user[r] != ratings.user[r - 1]) data.block_start.push_back(r);
-    }
-  } else {
-    std::vector<Index> occurrence(n, 0), order(n);
-    for (Index r = 0; r < n; ++r) {
-      if (repeats_pair(r) && by_context(r - 1, r) == 0) occurrence[r] = occurrence[r - 1] + 1;
-    }
-    const auto in_earlier_block = [&](Index a, Index b) {
-      if (ratings.user[a] != ratings.user[b]) return ratings.user[a] < ratings.user[b];
-      const int context = by_context(a, b);
-      return context != 0 ? context < 0 : occurrence[a] < occurrence[b];
-    };
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), in_earlier_block);
-    for (Index r = 0; r < n; ++r) {
-      if (r == 0 || in_earlier_block(order[r - 1], order[r])) data.block_start.push_back(r);
-    }
-    ratings = take_rows(ratings, order);
-  }
-  data.block_start.push_back(n);
-}
 
 bool on_discrete_scale(const std::vector<double>& values) {
   // A sample is enough: continuous values hardly ever recur in it.
@@ -143,11 +75,8 @@ Dataset::Dataset(const Data& data) {
   check_events(data.events, users.size, items.size);
   check_words(data.item_words, items.size, data.item_words.cols);
   context_levels = count_levels(data.ratings.context);
-  const Offset levels = std::accumulate(context_levels.begin(), context_levels.end(), Offset(1));
-  const Offset coefficients =
-      users.size * (data.item_features.cols + levels) + items.size * (data.user_features.cols + levels);
-  require(coefficients <= limits::kCoefficients, "users x item features + items x user features come to ",
-          coefficients, " coefficients, more than the limit of ", limits::kCoefficients);
+  check_coefficient_count(users.size, data.user_features.cols, items.size, data.item_features.cols,
+                          context_levels);
 
   ratings = take_rows(data.ratings, rows_that_count(data.ratings));
   events = in_canonical_order(data.events);

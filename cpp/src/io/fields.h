@@ -134,7 +134,7 @@ void visit(Archive<Stream>& archive, ModelState& m) {
                         m.soft_limits));
   archive.unchecked(FUSEREC_NAMED(m.lowest, m.highest));
   std::shared_ptr<const ChoiceModel> choices = m.choices.share([] { return nullptr; });
-  archive(FUSEREC_NAMED(m.effort, m.seed, choices));
+  archive(FUSEREC_NAMED(m.effort, m.seed, choices, m.batches));
   m.choices.share([&] { return choices; });
 }
 

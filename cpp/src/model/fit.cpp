@@ -7,7 +7,7 @@
 #include "fused/admm/size.h"
 #include "links/fit_links.h"
 #include "model/check_options.h"
-#include "model/state.h"
+#include "model/fit_stages.h"
 #include "model/workspace.h"
 #include "support/require.h"
 
@@ -42,18 +42,21 @@ bool wants_tested_links(const Options& options) {
 
 class ModelFit {
  public:
-  ModelFit(const PreparedData& prepared, const Options& options, const ModelState* warm, Execution& execution)
-      : data_(*prepared.dataset()),
+  ModelFit(ModelState& model, Workspace& workspace, const Options& options, const ModelState* warm,
+           Execution& execution)
+      : model_(&model),
+        data_(*model.data),
         options_(options),
         warm_(warm),
         execution_(execution),
-        workspace_(prepared.workspace()) {
-    model_->data = prepared.dataset();
+        workspace_(workspace) {
+    check_options(options, data_);
+    if (options.solver == Solver::admm) check_admm_size(data_);
     if (warm && warm->data == model_->data) reused_ = workspace_.take();
     if (warm && warm->factors != reused_.factors) reused_ = {};
   }
 
-  std::shared_ptr<const ModelState> run() {
+  void run() {
     model_->effort = options_.effort;
     model_->seed = options_.seed;
     if (data_.size() > 0) {
@@ -64,12 +67,11 @@ class ModelFit {
     // Ratings alone may be meant only for predictions, so their choice model waits for the first list.
     if (!data_.events.user.empty() && !options_.draft) model_->choice_model(execution_);
     model_->summary.phases = execution_.phases();
-    return model_;
   }
 
  private:
   void add_rating_model() {
-    add_factors();
+    if (!model_->factors) add_factors();
     if (wants_fused_model(options_)) {
       add_fused_model();
     } else {
@@ -159,20 +161,21 @@ class ModelFit {
     summary.has_fused_model = bool(model_->fused);
   }
 
+  ModelState* const model_;
   const Dataset& data_;
   const Options& options_;
   const ModelState* warm_;
   Execution& execution_;
   Workspace& workspace_;
   Workspace::Contents reused_;
-  const std::shared_ptr<ModelState> model_ = std::make_shared<ModelState>();
 };
 
 }  // namespace
 
 const ChoiceModel& ModelState::choice_model(Execution& execution) const {
-  return *choices.share(
-      [&] { return std::make_shared<ChoiceModel>(fit_choices(*data, effort, seed, execution)); });
+  return *choices.share([&] {
+    return std::make_shared<ChoiceModel>(fit_choices(*data, effort, seed, earlier_choices.get(), execution));
+  });
 }
 
 PreparedData::PreparedData(const Data& data)
@@ -180,18 +183,28 @@ PreparedData::PreparedData(const Data& data)
 
 Ratings PreparedData::ratings() const { return dataset_->ratings_as_given(); }
 
-Model fit(const PreparedData& prepared, const Options& options, const Model* warm_start) {
-  const Dataset& data = *prepared.dataset();
-  const ModelState* warm = warm_start ? &warm_start->state() : nullptr;
-  check_options(options, data);
-  if (options.solver == Solver::admm) check_admm_size(data);
-  if (warm) check_warm_start(data, *warm->data);
+Runtime runtime_for(const Dataset& data, const Options& options) {
   Runtime runtime = options.runtime;
   if (runtime.threads == 0 && data.size() + count(data.events.user) < kFewRatings &&
       options.solver == Solver::fast)
     runtime.threads = 1;
-  Execution execution(runtime);
-  return Model(ModelFit(prepared, options, warm, execution).run());
+  return runtime;
+}
+
+void fit_stages(ModelState& model, const Options& options, const ModelState* warm, Execution& execution) {
+  Workspace workspace;
+  ModelFit(model, workspace, options, warm, execution).run();
+}
+
+Model fit(const PreparedData& prepared, const Options& options, const Model* warm_start) {
+  const Dataset& data = *prepared.dataset();
+  const ModelState* warm = warm_start ? &warm_start->state() : nullptr;
+  if (warm) check_warm_start(data, *warm->data);
+  Execution execution(runtime_for(data, options));
+  const auto model = std::make_shared<ModelState>();
+  model->data = prepared.dataset();
+  ModelFit(*model, prepared.workspace(), options, warm, execution).run();
+  return Model(model);
 }
 
 }  // namespace fuserec

@@ -52,7 +52,10 @@ struct ModelState {
   Lazy<ChoiceModel> choices;
   Effort effort = Effort::normal;
   std::uint64_t seed = 0;
+  std::shared_ptr<const ChoiceModel> earlier_choices;  // If an update left one, its rankers are kept.
   const ChoiceModel& choice_model(Execution& execution) const;
+
+  std::vector<std::uint64_t> batches;  // The fingerprints of those that updates have taken in.
 
   // The factor stage's prediction of a rating from all the others, in the units of the Dataset.
   double left_out_mean(Index rating) const;

@@ -7,6 +7,7 @@
 #include "factors/factor_predictor.h"
 #include "factors/fold_in/row_fit.h"
 #include "factors/likelihood/effects.h"
+#include "factors/prior/history_prior.h"
 
 namespace fuserec {
 namespace {
@@ -84,8 +85,8 @@ RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows&
   rated.erase(std::unique(rated.begin(), rated.end()), rated.end());
 
   const FactorSide& side = model.users;
-  std::vector<float> embedding(side.embedding.cols), covariates(side.weights.rows), mean(side.weights.cols);
-  std::vector<float> variance = side.prior_variance;
+  std::vector<float> embedding(side.embedding.cols), mean(user.mean, user.mean + side.mean.cols);
+  std::vector<float> variance(user.variance, user.variance + side.mean.cols);
   Index degree = 0;
   for (const Index item : rated) {
     if (items.degree(item) == 0) continue;
@@ -94,15 +95,8 @@ RowFit fit_user(const FactorModel& model, const Dataset& data, const FactorRows&
     for (Index c = 0; c < count(embedding); ++c) embedding[c] += weight * model.items.embedding(item, c);
   }
   if (degree > 0) {
-    write_covariates(side, user.features, degree, embedding.data(), covariates.data());
-    regress(side.weights, covariates.data(), mean.data());
-    add_sparse(side.sparse_weights, sparse_features, mean.data());
-    // The regression knows nothing of histories shorter than any that it saw.
-    const float trust = std::min(1.0f, float(degree) / side.least_degree);
-    for (Index t = 0; t < count(mean); ++t) {
-      mean[t] = trust * mean[t] + (1 - trust) * user.mean[t];
-      variance[t] = trust * variance[t] + (1 - trust) * user.variance[t];
-    }
+    history_prior(side, user.features, sparse_features, degree, embedding.data(), mean.data(),
+                  variance.data());
     user.mean = mean.data();
     user.variance = variance.data();
   }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/state.h"
+
+namespace fuserec {
+
+// Completes a model that has its data, and perhaps its factor stage already. `warm` may be null.
+void fit_stages(ModelState& model, const Options& options, const ModelState* warm, Execution& execution);
+
+// The caller's runtime, on one thread if the data is small.
+Runtime runtime_for(const Dataset& data, const Options& options);
+
+}  // namespace fuserec

@@ -1,0 +1,70 @@
+// The users, or the items, while a batch is heard. update/update_factors.h has the maths.
+#pragma once
+
+#include <vector>
+
+#include "factors/inference/row_update.h"
+#include "factors/likelihood/likelihood.h"
+#include "fuserec/insight.h"
+#include "update/merge.h"
+
+namespace fuserec {
+
+// The batch's ratings as edges, and the messages on them.
+struct NewEdges {
+  std::vector<Index> rating;  // Rows of the merged data.
+  std::vector<Edge> edges;
+  std::vector<Correction> corrections;
+  std::vector<Cavity> cavities;
+};
+
+// What both sides read.
+struct UpdateInputs {
+  const Dataset& earlier;
+  const Merged& merged;
+  const FactorModel& start;  // From grown_factors().
+  Execution& execution;
+};
+
+class SideUpdate {
+ public:
+  // `side` has its new degrees and embeddings, and receives the results.
+  SideUpdate(const UpdateInputs& inputs, Role role, const std::vector<Index>& new_ratings, FactorSide& side);
+
+  // Moves the prior means by the pull of the ratings that were replaced. Call it before any row is updated.
+  void take_back(const SideUpdate& other);
+  // Writes the message of a row that has not heard the batch yet, and the edge's first cavity.
+  void start_message(Index rating, const SideUpdate& other, Edge& edge, Cavity& cavity) const;
+  // Updates the touched rows from the other side's messages, and replaces those by this side's.
+  void update_rows(const SideUpdate& other, NewEdges& batch);
+  // `evidence` is per new edge.
+  void learn_noise_scales(const std::vector<NoiseEvidence>& evidence);
+
+  bool is_touched(Index rating) const { return place_[owner_[rating]] >= 0; }
+
+ private:
+  struct Scratch {
+    RowScratch row;
+    std::vector<Index> others, positions;
+    std::vector<Edge> edges;
+    std::vector<Correction> zeros;
+    std::vector<float> weights, held;
+  };
+
+  void set_prior(Index k);
+  void accumulate_held(Index row, const SideUpdate& other, Scratch& scratch) const;
+
+  const UpdateInputs& inputs_;
+  const Role role_;
+  const Side& data_;
+  const std::vector<Index>& owner_;  // Per merged rating.
+  const FactorSide& start_;
+  FactorSide& side_;
+  const Index rank_, size_;
+  const Buckets new_edges_;
+  std::vector<Index> touched_, place_;       // The rows that move, and each row's place among them or -1.
+  Grid<float> prior_mean_, prior_variance_;  // Per touched row.
+  Panel mean_, variance_, design_;
+};
+
+}  // namespace fuserec

@@ -1,0 +1,108 @@
+#include "update/update_factors.h"
+
+#include "factors/factor_predictor.h"
+#include "update/factor_rows.h"
+#include "update/side_update.h"
+
+namespace fuserec {
+namespace {
+
+// In the second round each side hears what the other has learned from the batch.
+constexpr int kRounds = 2;
+
+Latent left_out(const UpdateInputs& inputs, const NewEdges& batch, Index e) {
+  const FactorModel& model = inputs.start;
+  const Ratings& ratings = inputs.merged.data->ratings;
+  const Index r = batch.rating[e];
+  return {batch.cavities[e].mean, batch.cavities[e].variance,
+          model.noise * model.users.noise_scale[ratings.user[r]] * model.items.noise_scale[ratings.item[r]]};
+}
+
+// Linearises each new rating at its cavity, and returns what it says of the noise.
+std::vector<NoiseEvidence> observe(const UpdateInputs& inputs, NewEdges& batch) {
+  const RatingScale& scale = inputs.start.scale;
+  std::vector<NoiseEvidence> evidence(batch.rating.size());
+  inputs.execution.for_chunks(
+      count(batch.rating), RatingBatch::kCapacity, [&](Offset begin, Offset end, int) {
+        RatingBatch part;
+        part.size = Index(end - begin);
+        for (Index k = 0, e = Index(begin); e < end; ++k, ++e)
+          part.set(k, encode(scale, inputs.merged.data->ratings.value[batch.rating[e]]),
+                   left_out(inputs, batch, e));
+        linearize(scale, part);
+        for (Index k = 0, e = Index(begin); e < end; ++k, ++e) {
+          batch.edges[e].target = part.target[k];
+          batch.edges[e].noise = part.target_noise[k] + batch.cavities[e].product_variance;
+          evidence[e] = {part.squared_error[k], part.noise_share[k]};
+        }
+      });
+  return evidence;
+}
+
+// A new rating's leave-one-out prediction is its cavity's. An earlier one's moves with the plain prediction.
+void set_residuals(const UpdateInputs& inputs, const NewEdges& batch, const SideUpdate& users,
+                   const SideUpdate& items, FactorModel& model) {
+  const Dataset& data = *inputs.merged.data;
+  const Extension nothing;
+  const FactorPredictor before(inputs.start, data, nothing, inputs.execution),
+      after(model, data, nothing, inputs.execution);
+  model.residual.resize(data.size());
+  model.sd.resize(data.size());
+  inputs.execution.for_each(data.size(), 4096, [&](Index r, int) {
+    const Index origin = inputs.merged.origin[r], user = data.ratings.user[r], item = data.ratings.item[r];
+    if (origin < 0) return;
+    model.residual[r] = inputs.start.residual[origin];
+    model.sd[r] = inputs.start.sd[origin];
+    if (!users.is_touched(r) && !items.is_touched(r)) return;
+    const Moments was = before.predict(user, item, nullptr), is = after.predict(user, item, nullptr);
+    model.residual[r] -= float(is.mean - was.mean);
+    model.sd[r] *= float(std::sqrt(is.variance / was.variance));
+  });
+  inputs.execution.for_each(count(batch.rating), 4096, [&](Index e, int) {
+    const Index r = batch.rating[e];
+    const Moments rating = rating_moments(model.scale, left_out(inputs, batch, e));
+    model.residual[r] = float(without_outlier(model.scale, data.ratings.value[r]) - rating.mean);
+    model.sd[r] = float(std::sqrt(rating.variance));
+  });
+}
+
+}  // namespace
+
+FactorModel update_factors(const FactorModel& earlier_model, const Dataset& earlier, const Merged& merged,
+                           Execution& execution) {
+  execution.enter("factors");
+  const FactorModel start = grown_factors(earlier_model, merged);
+  const UpdateInputs inputs{earlier, merged, start, execution};
+  FactorModel model = start;
+  add_pairs(earlier, merged, model);
+
+  NewEdges batch;
+  for (Index r = 0; r < count(merged.origin); ++r) {
+    if (merged.origin[r] < 0) batch.rating.push_back(r);
+  }
+  const std::size_t n = batch.rating.size();
+  batch.edges.resize(n);
+  batch.cavities.resize(n);
+  batch.corrections.resize(n * whole_lines(1 + model.rank));
+
+  SideUpdate users(inputs, Role::user, batch.rating, model.users),
+      items(inputs, Role::item, batch.rating, model.items);
+  users.take_back(items);
+  items.take_back(users);
+  execution.for_each(Index(n), 1024, [&](Index e, int) {
+    items.start_message(batch.rating[e], users, batch.edges[e], batch.cavities[e]);
+  });
+  for (int round = 0; round < kRounds; ++round) {
+    observe(inputs, batch);
+    users.update_rows(items, batch);
+    observe(inputs, batch);
+    items.update_rows(users, batch);
+  }
+  const std::vector<NoiseEvidence> evidence = observe(inputs, batch);
+  users.learn_noise_scales(evidence);
+  items.learn_noise_scales(evidence);
+  set_residuals(inputs, batch, users, items, model);
+  return model;
+}
+
+}  // namespace fuserec
