@@ -58,6 +58,24 @@ def test_new_items_may_come_with_the_call_and_after_loading(books, tmp_path):
     np.testing.assert_allclose(later, model.predict(new), atol=1e-4)
 
 
+@pytest.mark.parametrize("side", ["item", "user"])
+def test_an_update_carries_sparse_features(books, side, tmp_path):
+    train, new, items, _ = books
+    swap = {"user": "item", "item": "user"} if side == "user" else {}
+    train, new, table = train.rename(columns=swap), new.rename(columns=swap), items.rename_axis(side)
+    features, late = f"{side}_features", np.arange(len(train)) % 20 == 0
+    model = FusedRecommender().fit(train[~late], **{features: table[N_NEW:]}).update(train[late])
+    in_a_call = model.predict(new, **{features: table[:N_NEW]})
+    model.update(**{features: table[:N_NEW]}).save(tmp_path / "model")
+    model = fuserec.load(tmp_path / "model")
+    np.testing.assert_allclose(model.predict(new), in_a_call, atol=1e-4)
+    assert scores(model, new)[0] < 0.62 and new["rating"].std() > 0.8
+    first, rest = new.groupby(side).head(1), new[new.duplicated(side)]
+    assert scores(model.update(first), rest)[0] < 0.62
+    wrong_authors = table[:N_NEW].assign(author_id=table["author_id"].to_numpy()[-N_NEW:])
+    assert scores(model.update(**{features: wrong_authors}), rest)[0] > 0.75
+
+
 def test_users_have_sparse_features_too(books):
     train, new, items, _ = books
     swap = {"user": "item", "item": "user"}

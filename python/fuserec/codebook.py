@@ -68,6 +68,25 @@ class Codebook:
         table = None if history is None else prepare_new_ratings(history, self.columns, merge=False)
         return table, prepare_events(events, self.columns, self.count_col)
 
+    def new_features(self, users: Any, items: Any) -> tuple[FeatureTable | None, FeatureTable | None]:
+        """The feature tables of one call."""
+        return _feature_tables(self._columns_of(items), users, items)
+
+    def ids_with(
+        self, tables: tuple[RatingTable | None, EventTable | None], described: tuple[FeatureTable | None, ...]
+    ) -> list[IdIndex]:
+        """The ids of the users and of the items, followed by those that only these tables have."""
+        indexes = []
+        for side, features in zip((self.users, self.items), described, strict=True):
+            if features is not None and features.by_position and len(features):
+                features.matched_rows(side.ids)  # the new rows alone would pass for the first known ids
+            ids = side.ids if features is None else side.ids.extended(features.ids)
+            for given in tables:
+                if given is not None:
+                    ids = ids.extended(all_ids(given.users if side is self.users else given.items))
+            indexes.append(ids)
+        return indexes
+
     def extended(
         self, history: Any, user_features: Any, item_features: Any, events: Any = None
     ) -> tuple[Self, _core.Additions]:
@@ -75,21 +94,12 @@ class Codebook:
         if history is None and user_features is None and item_features is None and events is None:
             return self, _core.Additions()
         table, event_table = self.new_rows(history, events)
-        described = _feature_tables(self._columns_of(item_features), user_features, item_features)
-        sides, matrices = [], []
-        for side, features in zip((self.users, self.items), described, strict=True):
-            if features is not None and features.by_position and len(features):
-                features.matched_rows(side.ids)  # the new rows alone would pass for the first known ids
-            ids = side.ids if features is None else side.ids.extended(features.ids)
-            for given in (table, event_table):
-                if given is not None:
-                    ids = ids.extended(all_ids(given.users if side is self.users else given.items))
-            extended, matrix = side.extended_to(ids, features)
-            sides.append(extended)
-            matrices.append(matrix)
-        codebook = replace(self, users=sides[0], items=sides[1])
+        described = self.new_features(user_features, item_features)
+        user_ids, item_ids = self.ids_with((table, event_table), described)
+        user_side, users = self.users.extended_to(user_ids, described[0])
+        item_side, items = self.items.extended_to(item_ids, described[1])
+        codebook = replace(self, users=user_side, items=item_side)
         rows = None if table is None else codebook.code_ratings(table).rows()
-        users, items = matrices
         return codebook, _core.Additions(
             users.dense,
             items.dense,

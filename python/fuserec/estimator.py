@@ -18,6 +18,7 @@ from fuserec.fitting.feature_report import describe_columns
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
 from fuserec.fitting.summary import Summary
+from fuserec.fitting.updating import lock_of, update_tables
 from fuserec.insight import coefficients, effects, explaining, precision, profiles, segments
 from fuserec.insight.view import View
 from fuserec.lists import recommending, similar
@@ -151,6 +152,21 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         )
         return self
 
+    def update(
+        self, ratings: Any = None, *, events: Any = None, user_features: Any = None, item_features: Any = None
+    ) -> Self:
+        """Takes in new ratings, events, users, items and features, at a fraction of the cost of a fit.
+
+        A rating replaces an earlier one of the same user, item and context, and features replace those of a
+        known id. A retry of a batch changes nothing. If the update fails or is interrupted, the estimator
+        stays as it was. Other threads may go on predicting: each call sees the old model or the new.
+        """
+        with lock_of(self):
+            self.fitted_ = update_tables(
+                self._fitted, self.get_params(deep=False), ratings, events, user_features, item_features
+            )
+        return self
+
     @overload
     def predict(self, pairs: Any, *, return_std: Literal[False] = False, **more: Any) -> Vector: ...
     @overload
@@ -171,8 +187,8 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         `history` holds ratings that `fit` did not see, and the features are those of new ids. The model is
         not changed.
         """
-        query = self._query(pairs, history, user_features, item_features)
-        mean, std = self._fitted.model.predict(
+        model, query = self._query(pairs, history, user_features, item_features)
+        mean, std = model.predict(
             *query,
             with_std=bool(return_std),
             conditional=bool(conditional),
@@ -193,8 +209,8 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
         Each row adds up to 1, and its mean is `predict`'s. The arguments are those of `predict`.
         """
-        query = self._query(pairs, history, user_features, item_features)
-        levels, chances = self._fitted.model.predict_distribution(
+        model, query = self._query(pairs, history, user_features, item_features)
+        levels, chances = model.predict_distribution(
             *query, conditional=bool(conditional), threads=thread_count(self.n_jobs)
         )
         return pd.DataFrame(chances, columns=pd.Index(levels, name="rating"), copy=False)
@@ -212,14 +228,15 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         """Arrays `low, high`, within the scale, that hold each pair's rating with the chance `level`."""
         if not isinstance(level, Real):
             raise ValueError(f"level must be a number between 0 and 1, not {level!r}")
-        query = self._query(pairs, history, user_features, item_features)
-        return self._fitted.model.predict_interval(
+        model, query = self._query(pairs, history, user_features, item_features)
+        return model.predict_interval(
             *query, level=level, conditional=bool(conditional), threads=thread_count(self.n_jobs)
         )
 
-    def _query(self, pairs: Any, *additions: Any) -> tuple[_core.Rows, _core.Additions]:
-        codebook, added = self._fitted.codebook.extended(*additions)
-        return codebook.code_pairs(prepare_pairs(pairs, codebook.columns)), added
+    def _query(self, pairs: Any, *additions: Any) -> tuple[_core.Model, tuple[_core.Rows, _core.Additions]]:
+        fitted = self._fitted
+        codebook, added = fitted.codebook.extended(*additions)
+        return fitted.model, (codebook.code_pairs(prepare_pairs(pairs, codebook.columns)), added)
 
     def recommend(
         self,
@@ -288,7 +305,8 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     def known(self, pairs: Any) -> pd.DataFrame:
         """Columns `user_known` and `item_known`: whether `fit` saw ratings or events of each."""
-        model, codebook = self._fitted.model, self._fitted.codebook
+        fitted = self._fitted
+        model, codebook = fitted.model, fitted.codebook
         table = prepare_pairs(pairs, codebook.columns)
         user, item = codebook.users.ids.lookup(table.user), codebook.items.ids.lookup(table.item)
         return pd.DataFrame(
@@ -309,8 +327,9 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     def training_ratings(self) -> pd.DataFrame:
         """The ratings that the model was fitted on, under the column names that `fit` saw."""
-        self._fitted.require_ratings("training_ratings")
-        return self._fitted.codebook.ratings_table(CodedRatings(*self._fitted.model.ratings()))
+        fitted = self._fitted
+        fitted.require_ratings("training_ratings")
+        return fitted.codebook.ratings_table(CodedRatings(*fitted.model.ratings()))
 
     @property
     def user_coef_(self) -> pd.DataFrame:
@@ -368,8 +387,9 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes one file, whole or not at all, that `fuserec.load` and the C++ library open."""
-        self._fitted.model.prepare_lists(thread_count(self.n_jobs))
-        model_file.save(path, self._fitted, self.get_params(deep=False))
+        fitted = self._fitted
+        fitted.model.prepare_lists(thread_count(self.n_jobs))
+        model_file.save(path, fitted, self.get_params(deep=False))
 
     @property
     def params_(self) -> dict[str, Any]:
@@ -398,6 +418,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
 
     @property
     def _fitted(self) -> Fitted:
+        """A call takes its model and its ids from one reading of this, as an update may replace it."""
         if "fitted_" not in vars(self):
             raise NotFittedError("this FusedRecommender is not fitted yet: call fit first")
         return self.fitted_

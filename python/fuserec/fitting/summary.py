@@ -50,3 +50,13 @@ class Summary:
             n_merged=fitted.n_merged,
             seconds=core.phases,
         )
+
+
+def sizes_of(fitted: Fitted) -> dict[str, int]:
+    """How much the model holds. Users and items that have only features count too."""
+    return {
+        "users": len(fitted.codebook.users.ids),
+        "items": len(fitted.codebook.items.ids),
+        "ratings": int(fitted.model.item_rating_counts().sum()),
+        "events": int(fitted.model.item_event_counts().sum()),
+    }

@@ -114,6 +114,12 @@ class IdIndex:
         longer._added = self._added | {text: len(self) + k for k, text in enumerate(texts)}
         return longer
 
+    def compacted(self) -> Self:
+        """The same ids at the same positions, with those that `extended` added as quick to look up as any."""
+        if not self._added:
+            return self
+        return type(self)(self.take(np.arange(len(self))), _keys_of(pd.Index(self.as_text())))
+
     def _find(self, text: str) -> int:
         # A float id that went through a file reads "196.0". It means 196, unless it is an id of its own.
         for spelling in (text, text[:-2] if text.endswith(".0") else text + ".0"):
