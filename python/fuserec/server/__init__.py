@@ -1,0 +1,1 @@
+"""The HTTP server of `fuserec serve`. It needs the extra `serve`."""
