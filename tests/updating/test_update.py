@@ -102,6 +102,29 @@ def test_links_follow():
     assert {strongest["item_a"], strongest["item_b"]} == {100, 101}
 
 
+def test_links_stay_while_their_items_hardly_grow_and_new_items_link_to_old_ones():
+    rng = np.random.default_rng(0)
+    shared = rng.normal(size=(2, 1500))
+
+    def twin(item, family):
+        return pd.DataFrame(
+            {"user": range(1500), "item": item, "rating": shared[family] + rng.normal(0, 0.5, 1500)}
+        )
+
+    def gain(model, rows):
+        """What the links add for held-out ratings."""
+        without = model.predict(rows, conditional=False)
+        return rmse(without, rows["rating"]) - rmse(model.predict(rows), rows["rating"])
+
+    old, new = twin(101, 0), twin(103, 1)
+    rows = pd.concat([low_rank(1500, 30, 25_000, noise=0.6), twin(100, 0), old[:1200], twin(102, 1)])
+    model = FusedRecommender(n_factors=1).fit(rows).update(pd.concat([old[1200:1205], new[:1200]]))
+    refit = FusedRecommender(n_factors=1).fit(model.training_ratings())
+    for held_out in (old[1205:], new[1200:]):
+        assert gain(model, held_out) == pytest.approx(gain(refit, held_out), rel=0.25)
+        assert gain(model, held_out) > 0.1
+
+
 def test_lists_and_trends_follow_events():
     events = FILMS.ratings.drop(columns="rating")
     model = FusedRecommender(time_col="timestamp").fit(events=events)

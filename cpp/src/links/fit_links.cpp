@@ -15,12 +15,9 @@ struct CommonRaters {
   double implied = 0;  // The sum of rho.
 };
 
-CommonRaters common_raters(const PairSample& sample, const LinkTest& link) {
+// `first` and `second` are positions among the sample's items.
+CommonRaters common_raters(const PairSample& sample, Index first, Index second) {
   const CandidatePairs& pairs = sample.pairs;
-  const auto place = [&](Index item) {
-    return Index(std::lower_bound(pairs.items.begin(), pairs.items.end(), item) - pairs.items.begin());
-  };
-  const Index first = place(link.item_a), second = place(link.item_b);
   CommonRaters common;
   const Index *b = pairs.by_item.begin(second), *end = pairs.by_item.end(second);
   for (const Index* a = pairs.by_item.begin(first); a != pairs.by_item.end(first); ++a) {
@@ -45,10 +42,10 @@ std::vector<LinkTest> beyond_the_factors(std::vector<LinkTest> links) {
 }
 
 // Coordinate descent. A weight's prior variance is its squared excess less that excess's sampling variance,
-// which is the James-Stein shrinkage for a link that stands alone.
+// which is the James-Stein shrinkage for a link that stands alone. `left` is what other links leave of e.
 std::vector<double> weigh(const std::vector<LinkTest>& links, const std::vector<CommonRaters>& raters,
-                          const std::vector<double>& e, Execution& execution) {
-  std::vector<double> weights(links.size()), left = e;
+                          const std::vector<double>& e, std::vector<double> left, Execution& execution) {
+  std::vector<double> weights(links.size());
   for (int pass = 0; pass < kPasses; ++pass) {
     for (Index k = 0; k < count(links); ++k) {
       if (k % 64 == 0) execution.poll();
@@ -72,20 +69,33 @@ std::vector<double> weigh(const std::vector<LinkTest>& links, const std::vector<
 
 }  // namespace
 
-Index fit_links(const FactorModel& factors, const Dataset& data, ErrorModel& errors, Execution& execution) {
-  const PairSample sample(factors, data, errors.max_pairs, execution);
+Index fit_links(const FactorModel& factors, const Dataset& data, const KeptLinks& kept, ErrorModel& errors,
+                Execution& execution) {
+  const PairSample sample(factors, data, errors.max_pairs, execution, kept.retested);
   const std::vector<LinkTest> links =
       beyond_the_factors(test_links(factors, sample, kFalseDiscoveryRate, execution));
+  std::vector<Index> place(data.items.size);
+  for (Index k = 0; k < count(sample.pairs.items); ++k) place[sample.pairs.items[k]] = k;
   std::vector<CommonRaters> raters(links.size());
-  execution.for_each(count(links), 16, [&](Index k, int) { raters[k] = common_raters(sample, links[k]); });
-  const std::vector<double> weights = weigh(links, raters, errors.residual, execution);
+  execution.for_each(count(links), 16, [&](Index k, int) {
+    raters[k] = common_raters(sample, place[links[k].item_a], place[links[k].item_b]);
+  });
+
+  std::vector<PrecisionMatrices::Entry>& entries = errors.precision.entries;
+  std::vector<double> left = errors.residual;
+  if (entries = kept.entries; !entries.empty()) {
+    errors.index();
+    const std::vector<float> innovation = innovations(data, errors, execution);
+    left.assign(innovation.begin(), innovation.end());
+  }
+  const std::vector<double> weights = weigh(links, raters, errors.residual, std::move(left), execution);
 
   const std::vector<double>& diagonal = errors.precision.diagonal;
   for (Index k = 0; k < count(links); ++k) {
-    const Index a = links[k].item_a, b = links[k].item_b;
-    errors.precision.entries.push_back(
-        {a, b, links[k].n_users, -weights[k] * std::sqrt(diagonal[a] * diagonal[b])});
+    const auto [a, b] = std::minmax(links[k].item_a, links[k].item_b);
+    entries.push_back({a, b, links[k].n_users, -weights[k] * std::sqrt(diagonal[a] * diagonal[b])});
   }
+  std::sort(entries.begin(), entries.end());
   errors.tested = true;
   return count(sample.pairs.items);
 }

@@ -15,8 +15,15 @@
 
 namespace fuserec {
 
+// What an update keeps of an earlier model's links. By default it is nothing.
+struct KeptLinks {
+  std::vector<std::uint8_t> retested;             // Empty, or per item: whether its pairs are tested again.
+  std::vector<PrecisionMatrices::Entry> entries;  // Between the other items.
+};
+
 // Gives `errors`, whose precision matrices must be diagonal, their entries off the diagonal. Returns how many
 // items took part in the tests.
-Index fit_links(const FactorModel& factors, const Dataset& data, ErrorModel& errors, Execution& execution);
+Index fit_links(const FactorModel& factors, const Dataset& data, const KeptLinks& kept, ErrorModel& errors,
+                Execution& execution);
 
 }  // namespace fuserec

@@ -98,8 +98,8 @@ void adjust(std::vector<LinkTest>& tests, TestCount all) {
 }  // namespace
 
 PairSample::PairSample(const FactorModel& factors, const Dataset& data, Offset max_pairs,
-                       Execution& execution)
-    : pairs(data, choose_ratings(factors, data, max_pairs)),
+                       Execution& execution, const std::vector<std::uint8_t>& focus)
+    : pairs(data, choose_ratings(factors, data, max_pairs), focus),
       implied(implied_correlations(factors, data, pairs, execution)) {}
 
 // The pass goes item by item, with one tally per partner, so it needs no items^2 storage.

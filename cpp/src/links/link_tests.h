@@ -21,7 +21,7 @@ namespace fuserec {
 inline constexpr Index kFewestCommonRaters = 10;
 
 struct LinkTest {
-  Index item_a, item_b;  // item_a < item_b
+  Index item_a, item_b;  // In the order of CandidatePairs::items.
   Index n_users;
   float correlation;
   float std_error;
@@ -35,9 +35,10 @@ struct LinkTest {
 };
 
 // The pairs of ratings that the tests look at, and rho for each. If all pairs would pass `max_pairs`, the
-// users with the most ratings each take part with a random subset of them.
+// users with the most ratings each take part with a random subset of them. CandidatePairs explains `focus`.
 struct PairSample {
-  PairSample(const FactorModel& factors, const Dataset& data, Offset max_pairs, Execution& execution);
+  PairSample(const FactorModel& factors, const Dataset& data, Offset max_pairs, Execution& execution,
+             const std::vector<std::uint8_t>& focus = {});
 
   CandidatePairs pairs;
   Buffer<float> implied;

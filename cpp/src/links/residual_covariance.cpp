@@ -52,25 +52,26 @@ Panel posterior_covariance(const Panel& design, const std::vector<float>& prior_
   return panel;
 }
 
-// h among n of a user's ratings, of which `first` is the design's first row.
-Panel leverages(const Panel& design, const Panel& covariance, Index first, const Index* ratings, Index n) {
+// The correlations of each of the first `n_leading` of a user's n ratings with those after it. `first` is the
+// rating of the design's first row.
+void write_correlations(const Panel& design, const Panel& covariance, Index first, const Index* ratings,
+                        Index n, Index n_leading, float* out) {
   const Index size = covariance.rows();
-  Panel transposed(size, n), gains(n, size), h(n, n);
+  Panel transposed(size, n), gains(size, n), h(n_leading, n);
   for (Index k = 0; k < n; ++k) {
     for (Index t = 0; t < size; ++t) transposed(t, k) = design(ratings[k] - first, t);
   }
-  multiply_panel(Strided{transposed.row(0), 1, h.width()}, covariance.row(0), n, size, gains.width(), false,
-                 gains.row(0));
-  multiply_panel(Strided{gains.row(0), gains.width(), 1}, transposed.row(0), n, size, h.width(), false,
+  multiply_panel(Strided{covariance.row(0), covariance.width(), 1}, transposed.row(0), size, size, h.width(),
+                 false, gains.row(0));
+  multiply_panel(Strided{gains.row(0), 1, h.width()}, transposed.row(0), n_leading, size, h.width(), false,
                  h.row(0));
-  return h;
-}
-
-void write_correlations(const Panel& h, float* out) {
-  std::vector<float> gain(h.rows());
-  for (Index k = 0; k < h.rows(); ++k) gain[k] = 1 / std::sqrt(std::max(1 - h(k, k), kLeastFreedom));
-  for (Index k = 0; k < h.rows(); ++k) {
-    for (Index l = k + 1; l < h.rows(); ++l) *out++ = h(k, l) * gain[k] * gain[l];
+  std::vector<float> leverage(n), gain(n);
+  for (Index t = 0; t < size; ++t) {
+    for (Index k = 0; k < n; ++k) leverage[k] += gains(t, k) * transposed(t, k);
+  }
+  for (Index k = 0; k < n; ++k) gain[k] = 1 / std::sqrt(std::max(1 - leverage[k], kLeastFreedom));
+  for (Index k = 0; k < n_leading; ++k) {
+    for (Index l = k + 1; l < n; ++l) *out++ = h(k, l) * gain[k] * gain[l];
   }
 }
 
@@ -91,9 +92,10 @@ Buffer<float> implied_correlations(const FactorModel& model, const Dataset& data
     const Panel covariance = posterior_covariance(design, model.users.prior_variance);
     for (Index block = begin; block < end; ++block) {
       const Index start = pairs.block_start[block], n = pairs.block_start[block + 1] - start;
-      if (n > 1)
-        write_correlations(leverages(design, covariance, first, &pairs.ratings[start], n),
-                           &value[pairs.row_start[start]]);
+      const Offset* rows = &pairs.row_start[start];
+      const Index n_leading = Index(std::lower_bound(rows, rows + n, rows[n]) - rows);
+      if (n_leading > 0)
+        write_correlations(design, covariance, first, &pairs.ratings[start], n, n_leading, &value[*rows]);
     }
   });
   return value;

@@ -56,11 +56,11 @@ class ModelFit {
     if (warm && warm->factors != reused_.factors) reused_ = {};
   }
 
-  void run() {
+  void run(const KeptLinks& kept = {}) {
     model_->effort = options_.effort;
     model_->seed = options_.seed;
     if (data_.size() > 0) {
-      add_rating_model();
+      add_rating_model(kept);
     } else {
       model_->summary.has_fused_model = false;
     }
@@ -70,14 +70,14 @@ class ModelFit {
   }
 
  private:
-  void add_rating_model() {
+  void add_rating_model(const KeptLinks& kept) {
     if (!model_->factors) add_factors();
     if (wants_fused_model(options_)) {
       add_fused_model();
     } else {
       add_independent_errors();
     }
-    if (wants_tested_links(options_)) add_links();
+    if (wants_tested_links(options_)) add_links(kept);
     model_->errors.index();
     if (!data_.ratings.time.empty()) add_time();
     finish();
@@ -128,10 +128,10 @@ class ModelFit {
     summary.pooled_variance = 1;
   }
 
-  void add_links() {
+  void add_links(const KeptLinks& kept) {
     execution_.enter("links");
     model_->errors.max_pairs = options_.max_pairs.value_or(-1);
-    model_->summary.n_correlated_items = fit_links(*model_->factors, data_, model_->errors, execution_);
+    model_->summary.n_correlated_items = fit_links(*model_->factors, data_, kept, model_->errors, execution_);
     model_->summary.penalties.sparsity.reset();
   }
 
@@ -191,9 +191,10 @@ Runtime runtime_for(const Dataset& data, const Options& options) {
   return runtime;
 }
 
-void fit_stages(ModelState& model, const Options& options, const ModelState* warm, Execution& execution) {
+void fit_stages(ModelState& model, const Options& options, const ModelState* warm, Execution& execution,
+                const KeptLinks& kept) {
   Workspace workspace;
-  ModelFit(model, workspace, options, warm, execution).run();
+  ModelFit(model, workspace, options, warm, execution).run(kept);
 }
 
 Model fit(const PreparedData& prepared, const Options& options, const Model* warm_start) {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "links/fit_links.h"
 #include "model/state.h"
 
 namespace fuserec {
 
 // Completes a model that has its data, and perhaps its factor stage already. `warm` may be null.
-void fit_stages(ModelState& model, const Options& options, const ModelState* warm, Execution& execution);
+void fit_stages(ModelState& model, const Options& options, const ModelState* warm, Execution& execution,
+                const KeptLinks& kept = {});
 
 // The caller's runtime, on one thread if the data is small.
 Runtime runtime_for(const Dataset& data, const Options& options);

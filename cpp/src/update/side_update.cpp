@@ -19,6 +19,18 @@ float left_out_slope(const FactorModel& model, const Dataset& data, Index rating
 
 }  // namespace
 
+std::vector<float> held_noises(const FactorModel& start, const Dataset& earlier, const Merged& merged,
+                               Execution& execution) {
+  const Ratings& ratings = merged.data->ratings;
+  std::vector<float> noise(merged.origin.size());
+  execution.for_each(count(noise), 4096, [&](Index r, int) {
+    if (merged.origin[r] < 0) return;
+    noise[r] = start.noise * start.users.noise_scale[ratings.user[r]] *
+               start.items.noise_scale[ratings.item[r]] / left_out_slope(start, earlier, merged.origin[r]);
+  });
+  return noise;
+}
+
 SideUpdate::SideUpdate(const UpdateInputs& inputs, Role role, const std::vector<Index>& new_ratings,
                        FactorSide& side)
     : inputs_(inputs),
@@ -31,6 +43,7 @@ SideUpdate::SideUpdate(const UpdateInputs& inputs, Role role, const std::vector<
       size_(side.mean.cols),
       new_edges_(data_.size, count(new_ratings), [&](Index e) { return owner_[new_ratings[e]]; }),
       place_(data_.size, -1),
+      typical_variance_(data_.size),
       mean_(data_.size, 1 + std::max(inputs.start.users.mean.cols, inputs.start.items.mean.cols)),
       variance_(mean_),
       design_(mean_) {
@@ -45,6 +58,7 @@ SideUpdate::SideUpdate(const UpdateInputs& inputs, Role role, const std::vector<
   variance_.assign(side.variance);
   inputs.execution.for_each(data_.size, 1024, [&](Index row, int) {
     write_design(side, rank_, side.mean.row(row), features_of(data_.features, side, row), design_.row(row));
+    typical_variance_[row] = dot(side.variance.row(row), side.design_square.data(), size_);
   });
 }
 
@@ -92,20 +106,13 @@ void SideUpdate::start_message(Index rating, const SideUpdate& other, Edge& edge
 
 // Leaves [sum x x', sum x x' w] in scratch.held, over the row's earlier ratings that still count.
 void SideUpdate::accumulate_held(Index row, const SideUpdate& other, Scratch& scratch) const {
-  const FactorModel& model = inputs_.start;
-  // An error's variance holds the other side's posterior variances, with these weights.
-  scratch.weights.resize(other.size_);
-  for (Index t = 0; t < other.size_; ++t)
-    scratch.weights[t] = square(design_(row, t)) + (t >= 1 && t <= rank_ ? variance_(row, t) : 0);
   scratch.others.clear();
   scratch.edges.clear();
   for (const Index* r = data_.ratings.begin(row); r != data_.ratings.end(row); ++r) {
-    const Index origin = inputs_.merged.origin[*r], partner = other.owner_[*r];
-    if (origin < 0) continue;
-    const float noise = model.noise * start_.noise_scale[row] * other.start_.noise_scale[partner];
+    if (inputs_.held_noise[*r] == 0) continue;
+    const Index partner = other.owner_[*r];
     scratch.others.push_back(partner);
-    scratch.edges.push_back({0, noise / left_out_slope(model, inputs_.earlier, origin), 0,
-                             dot(other.variance_.row(partner), scratch.weights.data(), other.size_)});
+    scratch.edges.push_back({0, inputs_.held_noise[*r], 0, other.typical_variance_[partner]});
   }
   const Index n = count(scratch.others), width = design_.width();
   while (count(scratch.positions) < n) scratch.positions.push_back(count(scratch.positions));

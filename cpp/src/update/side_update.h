@@ -24,7 +24,13 @@ struct UpdateInputs {
   const Merged& merged;
   const FactorModel& start;  // From grown_factors().
   Execution& execution;
+  std::vector<float> held_noise;  // From held_noises().
 };
+
+// Per merged rating, the noise variance of the Gaussian that stands in for it. It is 0 for those of the
+// batch.
+std::vector<float> held_noises(const FactorModel& start, const Dataset& earlier, const Merged& merged,
+                               Execution& execution);
 
 class SideUpdate {
  public:
@@ -40,15 +46,13 @@ class SideUpdate {
   // `evidence` is per new edge.
   void learn_noise_scales(const std::vector<NoiseEvidence>& evidence);
 
-  bool is_touched(Index rating) const { return place_[owner_[rating]] >= 0; }
-
  private:
   struct Scratch {
     RowScratch row;
     std::vector<Index> others, positions;
     std::vector<Edge> edges;
     std::vector<Correction> zeros;
-    std::vector<float> weights, held;
+    std::vector<float> held;
   };
 
   void set_prior(Index k);
@@ -64,6 +68,7 @@ class SideUpdate {
   const Buckets new_edges_;
   std::vector<Index> touched_, place_;       // The rows that move, and each row's place among them or -1.
   Grid<float> prior_mean_, prior_variance_;  // Per touched row.
+  std::vector<float> typical_variance_;  // Per row: what its uncertainty adds to that of an earlier rating.
   Panel mean_, variance_, design_;
 };
 

@@ -5,6 +5,7 @@
 #include "support/require.h"
 #include "update/factor_rows.h"
 #include "update/fingerprint.h"
+#include "update/kept_links.h"
 #include "update/rows.h"
 #include "update/update_factors.h"
 
@@ -81,7 +82,8 @@ void update_stages(const ModelState& earlier, const Merged& merged, const Option
       has_single_ratings(data)) {
     model.factors =
         std::make_shared<FactorModel>(update_factors(*earlier.factors, before, merged, execution));
-    if (!earlier.fused) return fit_stages(model, options, nullptr, execution);
+    if (!earlier.fused)
+      return fit_stages(model, options, nullptr, execution, kept_links(earlier.errors, before, merged));
   }
   const ModelState warm = warm_start(earlier, merged);
   fit_stages(model, options, &warm, execution);

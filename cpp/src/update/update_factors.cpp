@@ -7,9 +7,6 @@
 namespace fuserec {
 namespace {
 
-// In the second round each side hears what the other has learned from the batch.
-constexpr int kRounds = 2;
-
 Latent left_out(const UpdateInputs& inputs, const NewEdges& batch, Index e) {
   const FactorModel& model = inputs.start;
   const Ratings& ratings = inputs.merged.data->ratings;
@@ -39,24 +36,50 @@ std::vector<NoiseEvidence> observe(const UpdateInputs& inputs, NewEdges& batch) 
   return evidence;
 }
 
+// A model's predictions in a form that is quick for many pairs. The standard deviation is right up to a
+// factor that an update hardly changes.
+class PairMoments {
+ public:
+  PairMoments(const FactorModel& model, const Dataset& data, Execution& execution)
+      : predictor_(model, data, nothing_, execution),
+        users_(data.users.size, predictor_.width()),
+        items_(data.items.size, predictor_.width()),
+        user_sd_(data.users.size),
+        item_sd_(data.items.size) {
+    execution.for_each(data.users.size, 1024, [&](Index user, int) {
+      predictor_.user_vector(user, nullptr, users_.row(user));
+      user_sd_[user] = float(predictor_.user_noise_scale(user));
+    });
+    execution.for_each(data.items.size, 1024, [&](Index item, int) {
+      predictor_.item_vector(item, nullptr, items_.row(item));
+      item_sd_[item] = float(predictor_.item_noise_scale(item));
+    });
+  }
+
+  double mean(Index user, Index item) const {
+    return predictor_.response(dot(users_.row(user), items_.row(item), users_.width()));
+  }
+  float sd(Index user, Index item) const { return user_sd_[user] * item_sd_[item]; }
+
+ private:
+  const Extension nothing_{};
+  const FactorPredictor predictor_;
+  Panel users_, items_;
+  std::vector<float> user_sd_, item_sd_;
+};
+
 // A new rating's leave-one-out prediction is its cavity's. An earlier one's moves with the plain prediction.
-void set_residuals(const UpdateInputs& inputs, const NewEdges& batch, const SideUpdate& users,
-                   const SideUpdate& items, FactorModel& model) {
+void set_residuals(const UpdateInputs& inputs, const NewEdges& batch, FactorModel& model) {
   const Dataset& data = *inputs.merged.data;
-  const Extension nothing;
-  const FactorPredictor before(inputs.start, data, nothing, inputs.execution),
-      after(model, data, nothing, inputs.execution);
+  const PairMoments before(inputs.start, data, inputs.execution), after(model, data, inputs.execution);
   model.residual.resize(data.size());
   model.sd.resize(data.size());
   inputs.execution.for_each(data.size(), 4096, [&](Index r, int) {
     const Index origin = inputs.merged.origin[r], user = data.ratings.user[r], item = data.ratings.item[r];
     if (origin < 0) return;
-    model.residual[r] = inputs.start.residual[origin];
-    model.sd[r] = inputs.start.sd[origin];
-    if (!users.is_touched(r) && !items.is_touched(r)) return;
-    const Moments was = before.predict(user, item, nullptr), is = after.predict(user, item, nullptr);
-    model.residual[r] -= float(is.mean - was.mean);
-    model.sd[r] *= float(std::sqrt(is.variance / was.variance));
+    model.residual[r] =
+        inputs.start.residual[origin] - float(after.mean(user, item) - before.mean(user, item));
+    model.sd[r] = inputs.start.sd[origin] * (after.sd(user, item) / before.sd(user, item));
   });
   inputs.execution.for_each(count(batch.rating), 4096, [&](Index e, int) {
     const Index r = batch.rating[e];
@@ -72,7 +95,8 @@ FactorModel update_factors(const FactorModel& earlier_model, const Dataset& earl
                            Execution& execution) {
   execution.enter("factors");
   const FactorModel start = grown_factors(earlier_model, merged);
-  const UpdateInputs inputs{earlier, merged, start, execution};
+  const UpdateInputs inputs{earlier, merged, start, execution,
+                            held_noises(start, earlier, merged, execution)};
   FactorModel model = start;
   add_pairs(earlier, merged, model);
 
@@ -92,16 +116,15 @@ FactorModel update_factors(const FactorModel& earlier_model, const Dataset& earl
   execution.for_each(Index(n), 1024, [&](Index e, int) {
     items.start_message(batch.rating[e], users, batch.edges[e], batch.cavities[e]);
   });
-  for (int round = 0; round < kRounds; ++round) {
+  // The users go again, so that they are not held to account for what has turned out to be the item's doing.
+  for (SideUpdate* side : {&users, &items, &users}) {
     observe(inputs, batch);
-    users.update_rows(items, batch);
-    observe(inputs, batch);
-    items.update_rows(users, batch);
+    side->update_rows(side == &users ? items : users, batch);
   }
   const std::vector<NoiseEvidence> evidence = observe(inputs, batch);
   users.learn_noise_scales(evidence);
   items.learn_noise_scales(evidence);
-  set_residuals(inputs, batch, users, items, model);
+  set_residuals(inputs, batch, model);
   return model;
 }
 
