@@ -266,7 +266,7 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
         that `fit` did not see. `context` maps context columns to values, and `at` is a time. The other
         arguments are those of `predict`.
         """
-        return recommending.recommend(
+        columns = recommending.list_columns(
             self._fitted,
             users,
             n,
@@ -276,10 +276,15 @@ class FusedRecommender(RegressorMixin, BaseEstimator):
             candidates=candidates,
             reasons=reasons,
             diversity=diversity,
-            additions=(history, user_features, item_features, events),
-            occasion=recommending.code_occasion(self._fitted.codebook, context, at),
+            history=history,
+            events=events,
+            user_features=user_features,
+            item_features=item_features,
+            context=context,
+            at=at,
             threads=thread_count(self.n_jobs),
         )
+        return pd.DataFrame(columns, copy=False)
 
     def similar_items(self, items: Any = None, n: int = 10, *, item_features: Any = None) -> pd.DataFrame:
         """The `n` items most like each of these: columns `item, rank, similar_item, score`, and its label.

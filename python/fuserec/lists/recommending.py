@@ -27,7 +27,7 @@ from fuserec.tables.time_units import to_times
 COLUMNS = ("user", "rank", "item", "score", "prediction", "std", "because")
 
 
-def recommend(
+def list_columns(
     fitted: Fitted,
     users: Any,
     n: int,
@@ -38,19 +38,24 @@ def recommend(
     candidates: Any,
     reasons: bool,
     diversity: float,
-    additions: tuple[Any, Any, Any, Any],
-    occasion: _core.Occasion,
+    history: Any,
+    events: Any,
+    user_features: Any,
+    item_features: Any,
+    context: Any,
+    at: Any,
     threads: int,
-) -> pd.DataFrame:
-    """`additions` are the history, the features of new users and of new items, and the events."""
+) -> dict[str, Any]:
+    """The columns of the estimator's `recommend`. For one list, a table of them costs more than the list."""
+    occasion = code_occasion(fitted.codebook, context, at)
     n = list_length(n)
     if isinstance(diversity, bool) or not isinstance(diversity, Real):
         raise ValueError(f"diversity must be a number from 0 to 1, not {diversity!r}")
     if rank_by not in ("blend", "rating"):
         raise ValueError(f"rank_by must be 'blend' or 'rating', not {rank_by!r}")
-    codebook, added = fitted.codebook.extended(*additions)
+    codebook, added = fitted.codebook.extended(history, user_features, item_features, events)
     user_ids, item_ids = RequestIds(codebook.users.ids, "user id"), RequestIds(codebook.items.ids, "item id")
-    asked = _asked(fitted.model, codebook, user_ids, users, additions[0], additions[3])
+    asked = _asked(fitted.model, codebook, user_ids, users, history, events)
 
     items = pairs = barred = None
     candidates, exclude = listed(candidates), listed(exclude)
@@ -97,7 +102,7 @@ def recommend(
         columns["because"] = _ids_or_missing(codebook.items.ids, because)
     if reasons and label is not None:
         columns[f"because_{label}"] = codebook.items.labels_of(because)
-    return pd.DataFrame(columns, copy=False)
+    return columns
 
 
 def _ids_or_missing(ids: IdIndex, codes: Codes) -> Any:
@@ -153,7 +158,8 @@ def _asked(
     model: _core.Model, codebook: Codebook, ids: RequestIds, users: Any, history: Any, events: Any
 ) -> Codes:
     if users is not None:
-        return np.asarray(pd.unique(ids.add(id_list(users, "user", codebook.columns.user))))
+        codes = ids.add(id_list(users, "user", codebook.columns.user))
+        return codes if len(codes) == 1 else np.asarray(pd.unique(codes))
     active = np.flatnonzero(model.user_rating_counts() + model.user_event_counts())
     for table in codebook.new_rows(history, events):
         if table is not None:

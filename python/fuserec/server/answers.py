@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from inspect import signature
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from fuserec import __version__
 from fuserec.estimator import FusedRecommender
 from fuserec.lists.arguments import id_list
+from fuserec.lists.recommending import list_columns
 from fuserec.server.live_model import LiveModel
 from fuserec.tables import prepare_pairs
 from fuserec.tables.cells import cell_text
@@ -17,15 +19,21 @@ from fuserec.tables.sides import Side
 Answer = dict[str, Any]
 
 _IDS = ("user", "item", "similar_item", "because")
+_LIST_DEFAULTS = {
+    name: given.default
+    for name, given in signature(FusedRecommender.recommend).parameters.items()
+    if name != "self"
+}
 
 
 def recommend(model: FusedRecommender, arguments: dict[str, Any]) -> Answer:
     codebook = model.fitted_.codebook
-    columns = dict(model.recommend(**arguments).items())
+    columns = list_columns(model.fitted_, **_LIST_DEFAULTS | arguments, threads=1)
+    may_add_items = arguments.keys() & {"candidates", "history", "events", "item_features"}
     return {
         "items": _rows(columns),
         "unknown_users": _unknown(codebook.users, id_list(arguments["users"], "user", None)),
-        "unknown_items": _unknown(codebook.items, columns["item"].tolist()),
+        "unknown_items": _unknown(codebook.items, columns["item"].tolist()) if may_add_items else [],
     }
 
 
