@@ -18,3 +18,9 @@ def films():
 def model(films):
     ratings, users, items = films
     return FusedRecommender(sparsity=[0.03, 0.02]).fit(ratings, user_features=users, item_features=items)
+
+
+@pytest.fixture(scope="session")
+def shop(films):
+    events = films[0].drop(columns="rating")
+    return FusedRecommender(effort="quick", time_col="timestamp").fit(events=events, item_features=films[2])

@@ -27,6 +27,12 @@ def test_pictures_render_without_global_state(model, name):
         draw(FusedRecommender())
 
 
+@pytest.mark.parametrize("name", plot.__all__)
+def test_pictures_refuse_a_model_without_ratings(shop, name):
+    with pytest.raises(ValueError, match=f"plot.{name} needs ratings, but .* events alone"):
+        getattr(plot, name)(shop)
+
+
 def test_tuning_path_has_every_candidate_and_marks_the_chosen(model):
     search = model.search_
     for axes in plot.tuning_path(model).axes:

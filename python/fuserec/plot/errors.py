@@ -23,6 +23,7 @@ def calibration(model: FusedRecommender, ratings: Any = None, *, figure: FigureB
     `ratings` are some that the fit did not see. Without them, it shows each rating as the others predict
     it or, for the thesis's model, the hold-out of the search.
     """
+    model._fitted.require_ratings("plot.calibration")
     if ratings is not None:
         pairs, truth = rated_pairs(ratings, model._fitted.codebook.columns)
         return draw_calibration(truth, *model.predict(pairs, return_std=True), figure=figure)

@@ -19,6 +19,7 @@ def searched_weights(model: FusedRecommender) -> list[str]:
 
 def tuning_path(model: FusedRecommender, *, figure: FigureBase | None = None) -> Any:
     """Each candidate's held-out score against each weight that the search varied."""
+    model._fitted.require_ratings("plot.tuning_path")
     search, names = model.search_, searched_weights(model)
     if not names:
         return note(figure, "No weights were searched.")
@@ -42,6 +43,7 @@ def convergence(model: FusedRecommender, *, figure: FigureBase | None = None) ->
 
     After many steps it shows the excess over the last value, on a logarithmic axis.
     """
+    model._fitted.require_ratings("plot.convergence")
     history = np.asarray(model.summary_.history)
     steps, excess = np.arange(len(history)) + 1, history - history[-1:]
     drawn = canvas(figure, 2.3)

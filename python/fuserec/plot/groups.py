@@ -28,6 +28,7 @@ def group_profiles(
 
     Without item features, segments of users are shown by well-known items.
     """
+    model._fitted.require_ratings("plot.group_profiles")
     view = View(model._fitted, side)
     labels = (model.user_groups if side == "user" else model.item_groups)(n_groups=n_groups)
     sizes = np.bincount(labels)

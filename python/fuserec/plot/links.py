@@ -16,6 +16,7 @@ from fuserec.plot.canvas import BLUE, ORANGE, canvas, label_rows, note
 
 def item_graph(model: FusedRecommender, n: int = 20, *, figure: FigureBase | None = None) -> Any:
     """The `n` best supported links between items. An arc's width is the partial correlation."""
+    model._fitted.require_ratings("plot.item_graph")
     graph = model.item_graph(n)
     if graph.empty:
         return note(figure, "The model has no links between items.")
