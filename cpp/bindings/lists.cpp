@@ -64,10 +64,10 @@ void bind_lists(py::module_& module, py::class_<Model>& model) {
       "items"_a, "n"_a, "additions"_a, "threads"_a = 0);
   model.def(
       "prepare_lists",
-      [](const Model& self, int threads) {
-        without_gil([&] { self.prepare_lists(interruptible(threads)); });
+      [](const Model& self, int threads, const py::object& on_progress) {
+        without_gil([&] { self.prepare_lists(interruptible(threads, on_progress)); });
       },
-      "threads"_a = 0);
+      "threads"_a = 0, "on_progress"_a = py::none());
   model.def("events", [](const Model& self) {
     Events rows = self.events();
     return py::make_tuple(to_array(std::move(rows.user)), to_array(std::move(rows.item)),

@@ -36,6 +36,8 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("a model is not written to standard output: name a file")
     check_output(args.output, *training.input_paths(args), args.validation)
 
+    from fuserec.fitting.progress import fit_progress
+    from fuserec.fitting.settings import read_settings, thread_count
     from fuserec.tables import Columns
 
     model = training.build_estimator(args)
@@ -47,6 +49,10 @@ def run(args: argparse.Namespace) -> None:
     summary, core = model.summary_, model.fitted_.model
     training.say_what_was_left_out(summary.n_skipped, summary.n_merged, columns.time is not None)
     training.say_features(model, features)
+    # Without events, `save` would fit the choice model in silence.
+    is_shown = bool(model.verbose) and not core.user_event_counts().any()
+    with fit_progress(read_settings(model.get_params(deep=False)), False, True, is_shown) as on_progress:
+        core.prepare_lists(thread_count(model.n_jobs), on_progress)
     model.save(args.output)
     rated, with_events = core.user_rating_counts(), core.user_event_counts()
     users = counted(int((rated + with_events > 0).sum()), "user")

@@ -30,13 +30,17 @@ def read_rows(
             raise ValueError("the events table is empty")
         return None, event_table
 
-    only_events_timed = _has_column(events, columns.time) and not _has_column(ratings, columns.time)
     with naming_events("`events`"):
-        table = prepare_ratings(
-            ratings, y, replace(columns, time=None) if only_events_timed else columns, merge=False
-        )
+        table = prepare_ratings(ratings, y, rating_columns(params, ratings, events), merge=False)
     columns = replace(table.columns, time=columns.time)
     return table, prepare_events(events, columns, count_col, needs=("count",))
+
+
+def rating_columns(params: Mapping[str, Any], ratings: Any, events: Any) -> Columns:
+    """The names to look for in the ratings, which need no time if the events have it."""
+    columns = Columns.of(params)
+    only_events_timed = _has_column(events, columns.time) and not _has_column(ratings, columns.time)
+    return replace(columns, time=None) if only_events_timed else columns
 
 
 def _has_column(table: Any, name: Any) -> bool:

@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
-from tqdm import tqdm
 
 from fuserec import _core
 from fuserec.codebook import Codebook, CodedRatings
 from fuserec.fitting.feature_report import warn_of_odd_columns
-from fuserec.fitting.inputs import read_rows
+from fuserec.fitting.inputs import rating_columns, read_rows
+from fuserec.fitting.progress import fit_progress
 from fuserec.fitting.search import Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
 from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened
 from fuserec.tables import prepare_new_ratings
+from fuserec.tables.layouts import long_table
+from fuserec.tables.overlap import refuse_copied_ratings
 
 HELD_OUT_SHARE = 0.15
 MOST_HELD_OUT = 50_000
@@ -51,6 +53,9 @@ def fit_tables(
 ) -> Fitted:
     settings = read_settings(params)
     table, event_table = read_rows(params, ratings, y, events, validation)
+    if table is not None and validation is not None:
+        names = rating_columns(params, ratings, events)
+        refuse_copied_ratings(*long_table(ratings, y, names), validation, "validation")
     codebook, users, items = Codebook.fit_with_events(table, event_table, user_features, item_features)
     codebook = replace(codebook, count_col=params["count_col"])
     warn_of_odd_columns(codebook)
@@ -74,14 +79,8 @@ def fit_tables(
         given = _core.Rows(table.user, table.item, table.rating, table.time, context)
     data = prepare(given, events=codebook.code_events(event_table), item_words=items.words)
     del given
-    with tqdm(desc="fitting", unit=" fits", disable=not params["verbose"]) as bar:
-
-        def on_progress(stage: str, iteration: int) -> None:
-            if stage == "scored":
-                bar.update()
-            elif not bar.disable:
-                bar.set_postfix_str(f"{stage} {iteration or ''}".strip())
-
+    has_ratings, has_events = table is not None, event_table is not None
+    with fit_progress(settings, has_ratings, has_events, bool(params["verbose"])) as on_progress:
         trials = None
         if validation is not None:
             trials = Trials(data, code_validation(validation, codebook), settings, 1, on_progress)
@@ -93,7 +92,6 @@ def fit_tables(
                     prepare(rows.where(~held).rows()), rows.where(held), settings, share, on_progress
                 )
         model, search, held_out = _fit_all(data, settings, trials, validation is None, on_progress)
-        bar.update()
     _warn_if_unfinished(model.summary)
     if table is None:
         return Fitted(model, codebook, search, 0, 0)
