@@ -23,7 +23,7 @@ def check_n_groups(n_groups: int, n_owners: int, side: str) -> None:
         )
 
 
-def cluster(points: NDArray[np.float64], n_groups: int) -> Labels:
+def cluster(points: NDArray[np.float64], n_groups: int, n_starts: int = N_STARTS) -> Labels:
     """K-means, in which a few extreme points get no group of their own. Equal points are never parted."""
     from sklearn.cluster import KMeans  # slow to import
 
@@ -38,7 +38,7 @@ def cluster(points: NDArray[np.float64], n_groups: int) -> Labels:
         points = points * (radius / np.maximum(lengths, radius))
         n_distinct = len(np.unique(points[rows].astype(np.float32), axis=0))
     with threadpool_limits(1):  # its sums depend on the number of threads
-        means = KMeans(min(n_groups, n_distinct), n_init=N_STARTS, random_state=0).fit(points[rows])
+        means = KMeans(min(n_groups, n_distinct), n_init=n_starts, random_state=0).fit(points[rows])
         return by_falling_size(means.predict(points))
 
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from fuserec.fitting.settings import thread_count
 from fuserec.insight.effects import feature_effects
 from fuserec.insight.explaining import item_names
-from fuserec.insight.segments import Segments, segments
+from fuserec.insight.segments import segments
+from fuserec.insight.stability import Segments
 from fuserec.insight.view import View
 
 MOST_NAMED = 3
@@ -34,26 +35,33 @@ def describe_groups(view: View, n_groups: int, params: Mapping[str, Any]) -> pd.
     sizes = np.bincount(found.labels)
     user, item, rating, _, _ = view.fitted.model.ratings()
     group_of_rating = found.labels[np.searchsorted(view.rated, user if view.side == "user" else item)]
-    features = view.partners.features()
-    effects = _relative_effects(view, found, threads) * features.std(ddof=0)
-    effects.columns = pd.Index(
-        [name if flag else f"higher {name}" for name, flag in _is_flag(features).items()]
-    )
-    least = LEAST_EFFECT * np.abs(effects.to_numpy()).max(initial=0)
     table = pd.DataFrame(
         {
             "size": sizes,
             "share": sizes / sizes.sum(),
             "stability": found.stability,
             "mean_rating": np.bincount(group_of_rating, rating) / np.bincount(group_of_rating),
-            "typical": _typical(view.features(), found),
-            "prefers": [", ".join(_largest(row, least)) for _, row in effects.iterrows()],
-            "avoids": [", ".join(_largest(-row, least)) for _, row in effects.iterrows()],
+            "typical": typical(view.features(), found),
+            **preferences(view, found, threads),
             "favourites": _favourites(view, found, threads),
         }
     ).rename_axis("group")
     table.attrs["stability"] = found.overall_stability
     return table
+
+
+def preferences(view: View, found: Segments, threads: int) -> dict[str, list[str]]:
+    """Per group, the features of the other side that it "prefers" and "avoids"."""
+    features = view.partners.features()
+    effects = _relative_effects(view, found, threads) * features.std(ddof=0)
+    effects.columns = pd.Index(
+        [name if flag else f"higher {name}" for name, flag in _is_flag(features).items()]
+    )
+    least = LEAST_EFFECT * np.abs(effects.to_numpy()).max(initial=0)
+    return {
+        name: [", ".join(_largest(sign * row, least)) for _, row in effects.iterrows()]
+        for name, sign in (("prefers", 1), ("avoids", -1))
+    }
 
 
 def _largest(values: pd.Series, least: float) -> list[str]:
@@ -66,16 +74,25 @@ def _is_flag(features: pd.DataFrame) -> pd.Series:
     return (rounded.min() >= 0) & (rounded.max() == 1) & (rounded.mask(rounded.isin([0, 1])).nunique() <= 1)
 
 
-def _typical(features: pd.DataFrame, found: Segments) -> list[str]:
-    """Flags that a group has more often than all do, and numbers that are higher or lower in it."""
+def typical(features: pd.DataFrame, found: Segments, fewest: int = 1) -> list[str]:
+    """Flags that a group has more often than all do, and numbers that are higher or lower in it.
+
+    Nothing that is named rests on fewer than `fewest` members: extreme values are drawn in to the mean of
+    that many, and that many members must lie on the named side of everybody's mean.
+    """
+    if fewest > 1 and features.size:
+        ordered = np.sort(features.to_numpy(), axis=0)
+        features = features.clip(ordered[:fewest].mean(axis=0), ordered[-fewest:].mean(axis=0), axis=1)
     groups, usual = features.groupby(found.labels), features.mean()
     means = groups.mean()
     z = (means - usual) * np.sqrt(groups.count()) / features.std(ddof=0).where(features.nunique() > 1)
+    n_above, n_below = (side.groupby(found.labels).sum() for side in (features > usual, features < usual))
+    z = z.where(n_above.where(z > 0, n_below) >= fewest)
     is_flag = _is_flag(features)
     z.loc[:, ~is_flag] = z.loc[:, ~is_flag].abs()
 
     def compared(name: str, value: float) -> str:
-        style = ".0%" if is_flag[name] else ".4g"
+        style = ".0%" if is_flag[name] else ",.0f" if abs(value) >= 9999.5 else ".4g"
         return f"{name} {value:{style}} (all: {usual[name]:{style}})"
 
     return [

@@ -6,7 +6,6 @@ truth. So stability is measured by fitting each half afresh, and cutting its seg
 
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -18,32 +17,32 @@ from sklearn.exceptions import ConvergenceWarning
 from fuserec import _core
 from fuserec.fitting.pipeline import Fitted, fit_tables
 from fuserec.fitting.settings import WEIGHTS, thread_count
-from fuserec.insight.clustering import Labels, check_n_groups, cluster, cohesion, warn_if_fewer
+from fuserec.insight.clustering import check_n_groups, warn_if_fewer
 from fuserec.insight.coefficients import fused_groups
+from fuserec.insight.stability import Half, Segments, Tastes
 from fuserec.insight.view import View
 
-
-@dataclass(frozen=True)
-class Segments:
-    labels: Labels  # per owner with ratings
-    stability: NDArray[np.float64]  # per group
-
-    @property
-    def overall_stability(self) -> float:
-        return float(self.stability[self.labels].mean())
-
-
 # Labels, descriptions and effects are separate calls, which should not each pay for the refits.
-_KEPT: WeakKeyDictionary[_core.Model, dict[tuple[str, int], Segments]] = WeakKeyDictionary()
+_KEPT: WeakKeyDictionary[_core.Model, dict[str, Tastes]] = WeakKeyDictionary()
+
+
+def tastes_of(view: View, params: Mapping[str, Any]) -> Tastes:
+    """Of the owners with ratings."""
+    kept = _KEPT.setdefault(view.fitted.model, {})
+    if view.side not in kept:
+        points = _points(view, params)
+        fits = _half_fits(view.fitted, params) if np.ptp(points, axis=0).any() else ()
+        halves = [
+            Half(np.searchsorted(view.rated, half.owners.ids.take(half.rated)), _points(half, params))
+            for half in (View(fitted, view.side) for fitted in fits)
+        ]
+        kept[view.side] = Tastes(points, halves)
+    return kept[view.side]
 
 
 def segments(view: View, n_groups: int, params: Mapping[str, Any]) -> Segments:
     check_n_groups(n_groups, len(view.rated), view.side)
-    kept = _KEPT.setdefault(view.fitted.model, {})
-    if (view.side, n_groups) not in kept:
-        labels = _cut(view, n_groups, params)
-        kept[view.side, n_groups] = Segments(labels, _stability(view, labels, params))
-    found = kept[view.side, n_groups]
+    found = Segments.whole(len(view.rated)) if n_groups == 1 else tastes_of(view, params).segments(n_groups)
     warn_if_fewer(found.labels, n_groups, f"the model finds no more distinct tastes among its {view.side}s")
     return found
 
@@ -59,21 +58,8 @@ def groups(view: View, feature: str | None, n_groups: int | None, params: Mappin
     return labels
 
 
-def _cut(view: View, n_groups: int, params: Mapping[str, Any]) -> Labels:
-    tastes, _ = view.fitted.model.tastes(view.role, thread_count(params["n_jobs"]))
-    return cluster(tastes[view.rated], n_groups)
-
-
-def _stability(view: View, labels: Labels, params: Mapping[str, Any]) -> NDArray[np.float64]:
-    n_groups = int(labels.max()) + 1
-    if n_groups == 1:
-        return np.ones(1)
-    agreement = []
-    for fitted in _half_fits(view.fitted, params):
-        half = View(fitted, view.side)
-        members = np.searchsorted(view.rated, half.owners.ids.take(half.rated))
-        agreement.append(cohesion(labels[members], _cut(half, n_groups, params), n_groups))
-    return np.asarray(np.mean(agreement, axis=0))
+def _points(view: View, params: Mapping[str, Any]) -> NDArray[np.float64]:
+    return view.fitted.model.tastes(view.role, thread_count(params["n_jobs"]))[0][view.rated]
 
 
 def _half_fits(fitted: Fitted, params: Mapping[str, Any]) -> Iterator[Fitted]:
