@@ -6,6 +6,7 @@ from typing import Any
 from fuserec.cli import serving
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output
+from fuserec.cli.terminal import show_table
 
 ABOUT = """\
 List what features or contexts add to ratings.
@@ -29,15 +30,13 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     check_output(args.output, args.model)
 
-    from fuserec.files import write_table
-
     model = serving.load_model(args)
     codebook = model.fitted_.codebook
     if args.of == "context":
-        write_table(model.context_effects(), args.output)
+        show_table(model.context_effects(), args.output, "What each context adds to a rating")
         return
     other = codebook.items if args.of == "users" else codebook.users
     if not other.encoder.names:
         raise ValueError(f"the model has no {other.name} features: fit it with --{other.name}s")
     effects = model.feature_effects(args.of.removesuffix("s")).reset_index(allow_duplicates=True)
-    write_table(serving.with_labels(model, effects), args.output)
+    show_table(serving.with_labels(model, effects), args.output, "What each feature adds to a rating")

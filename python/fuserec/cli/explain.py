@@ -6,6 +6,7 @@ from typing import Any
 from fuserec.cli import serving
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output
+from fuserec.cli.terminal import show_table
 
 ABOUT = """\
 Say why a user is predicted to rate an item as they are.
@@ -31,12 +32,10 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     check_output(args.output, args.model, args.history, args.users, args.items)
 
-    from fuserec.files import write_table
-
     model = serving.load_model(args)
     newcomers = serving.read_newcomers(args, model)
     terms = model.explain(args.user, args.item, **newcomers, **serving.occasion(args, model))
     codebook = model.fitted_.codebook.extended(**newcomers)[0]
     for side, one_id in ((codebook.users, args.user), (codebook.items, args.item)):
         serving.say_unknown(side, [one_id], f"It is explained as a typical new {side.name}.")
-    write_table(terms, args.output)
+    show_table(terms, args.output, f"The terms of user {args.user}'s predicted rating of item {args.item}")

@@ -7,6 +7,7 @@ from fuserec.cli import serving
 from fuserec.cli.messages import say
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output, positive
+from fuserec.cli.terminal import show_table
 
 ABOUT = """\
 List the pairs of items whose ratings move together, given a user's other ratings.
@@ -37,9 +38,7 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     check_output(args.output, args.model)
 
-    from fuserec.files import write_table
-
     graph = serving.load_model(args).item_graph(args.n, args.fdr)
     if graph.empty:
         say("The model has no links between items that stand out from chance.")
-    write_table(graph, args.output)
+    show_table(graph, args.output, "Links between items")

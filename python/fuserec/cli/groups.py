@@ -7,6 +7,7 @@ from fuserec.cli import serving
 from fuserec.cli.messages import counted, say
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output, positive
+from fuserec.cli.terminal import show_table
 
 ABOUT = """\
 Cut users or items into segments, and say what marks each.
@@ -49,8 +50,6 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("only users have precision matrices: leave out --side")
     check_output(args.output, args.model)
 
-    from fuserec.files import write_table
-
     model, n_groups = serving.load_model(args), args.n_groups or N_GROUPS
     labels_of = model.user_groups if args.side == "user" else model.item_groups
     result: Any
@@ -64,4 +63,4 @@ def run(args: argparse.Namespace) -> None:
     found = f"Found {counted(table['group'].nunique(), 'group')}"
     stability = result.attrs.get("stability")
     say(f"{found}." if stability is None else f"{found}, with a stability of {stability:.2f} (from 0 to 1).")
-    write_table(serving.with_labels(model, table), args.output)
+    show_table(serving.with_labels(model, table), args.output, f"Groups of {args.side}s, by {by}")

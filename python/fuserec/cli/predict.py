@@ -8,6 +8,7 @@ from fuserec.cli.inputs import text_options
 from fuserec.cli.messages import say
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output
+from fuserec.cli.terminal import show_table
 
 ABOUT = """\
 Predict the ratings of (user, item) pairs, with a standard deviation.
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
 
     import pandas as pd
 
-    from fuserec.files import read_table, write_table
+    from fuserec.files import read_table
     from fuserec.tables.columns import find_column, list_names, require_column
 
     model = serving.load_model(args)
@@ -74,4 +75,4 @@ def run(args: argparse.Namespace) -> None:
     if args.distribution:
         chances = model.predict_distribution(pairs, conditional=args.conditional, **newcomers)
         table = table.join(chances.rename(columns="p_{:.12g}".format).set_axis(table.index))
-    write_table(table.join(model.known(pairs)) if args.known else table, args.output)
+    show_table(table.join(model.known(pairs)) if args.known else table, args.output, "Predicted ratings")

@@ -8,6 +8,7 @@ from fuserec.cli.inputs import read_by_id, text_options
 from fuserec.cli.messages import say
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output, positive
+from fuserec.cli.terminal import show_table
 
 ABOUT = """\
 List the best items for some users, or for all.
@@ -72,7 +73,7 @@ def run(args: argparse.Namespace) -> None:
         args.candidates,
     )
 
-    from fuserec.files import read_table, write_table
+    from fuserec.files import read_table
     from fuserec.tables.features import find_id_column
 
     model = serving.load_model(args)
@@ -103,4 +104,4 @@ def run(args: argparse.Namespace) -> None:
         serving.say_unknown(codebook.items, ids, "Each counts as a typical new item.")
     if lists.empty:
         say("No items are left to recommend.")
-    write_table(lists, args.output)
+    show_table(lists, args.output, "Recommendations")

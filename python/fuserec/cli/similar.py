@@ -8,6 +8,7 @@ from fuserec.cli.inputs import add_text_options, read_side
 from fuserec.cli.messages import say
 from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command, add_output, positive
+from fuserec.cli.terminal import show_table
 
 ABOUT = """\
 List the items most like some items, or like each.
@@ -34,11 +35,9 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     check_output(args.output, args.model, args.items)
 
-    from fuserec.files import write_table
-
     model = serving.load_model(args)
     features = read_side(args, "item", model.fitted_.codebook.columns)
     similar = model.similar_items(args.item, args.n, item_features=features)
     if similar.empty:
         say("The model knows nothing that would tell which items are similar.")
-    write_table(similar, args.output)
+    show_table(similar, args.output, "Similar items")
