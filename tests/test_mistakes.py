@@ -7,7 +7,7 @@ import pytest
 from fuserec import FusedRecommender
 from fuserec.datasets import make_films
 from fuserec.insight import precision
-from fuserec.report.accuracy import held_out_trial
+from fuserec.metrics import interval_coverage
 from sklearn.metrics import adjusted_rand_score
 
 RATINGS, _, ITEMS = make_films(n_users=60)
@@ -102,10 +102,10 @@ def test_a_folder_of_other_tables_is_not_read_as_movielens(tmp_path):
         fuserec.read_ratings(tmp_path)
 
 
-def test_the_report_scores_the_calibrated_intervals():
+def test_the_hold_out_keeps_the_calibrated_intervals():
     model = FusedRecommender(0, precision="identity", user_fusion=[1e-4, 2e-4], item_fusion=1e-4)
-    trial = held_out_trial(model.fit(RATINGS, item_features=ITEMS))
-    assert trial.scores()["coverage"][0] == pytest.approx(0.9, abs=0.015)
+    held = model.fit(RATINGS, item_features=ITEMS).fitted_.held_out
+    assert interval_coverage(held.rating, held.prediction, held.std) == pytest.approx(0.9, abs=0.015)
 
 
 def test_default_precision_groups_part_noisy_users_from_steady_ones():

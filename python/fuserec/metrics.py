@@ -14,6 +14,7 @@ __all__ = [
     "auc",
     "brier_score",
     "interval_coverage",
+    "list_scores_by_user",
     "log_likelihood",
     "log_loss",
     "mae",
@@ -112,18 +113,31 @@ def recall_at_k(
     `recommendations` has the columns user, rank and item. Liked is rated `threshold` or more. A user
     without a list scores 0. `columns` names those of `test`.
     """
-    user, _, n_liked = _hits(recommendations, test, k, threshold, columns)
-    return float(np.sum(1 / n_liked[user]) / np.count_nonzero(n_liked))
+    return float(
+        list_scores_by_user(recommendations, test, k, threshold=threshold, columns=columns)["recall"].mean()
+    )
 
 
 def ndcg_at_k(
     recommendations: Any, test: Any, k: int = 10, *, threshold: float = 4.0, columns: Columns | None = None
 ) -> float:
     """As `recall_at_k`, but a liked item in place p gains 1 / log2(p + 1), and the best list scores 1."""
-    user, place, n_liked = _hits(recommendations, test, k, threshold, columns)
+    return float(
+        list_scores_by_user(recommendations, test, k, threshold=threshold, columns=columns)["ndcg"].mean()
+    )
+
+
+def list_scores_by_user(
+    recommendations: Any, test: Any, k: int = 10, *, threshold: float = 4.0, columns: Columns | None = None
+) -> pd.DataFrame:
+    """The `recall` and `ndcg` of each user who likes a test item, as `recall_at_k` takes them."""
+    users, user, place, n_liked = _hits(recommendations, test, k, threshold, columns)
     best = np.cumsum(1 / np.log2(np.arange(min(k, int(n_liked.max()))) + 2))
     gains = 1 / np.log2(place + 2) / best[np.minimum(n_liked[user], k) - 1]
-    return float(np.sum(gains) / np.count_nonzero(n_liked))
+    scored = np.flatnonzero(n_liked)
+    per_hit = {"recall": 1 / n_liked[user], "ndcg": gains}
+    sums = {name: np.bincount(user, values, len(users))[scored] for name, values in per_hit.items()}
+    return pd.DataFrame(sums, index=users.take(scored).rename("user"), dtype=float)
 
 
 def _chances(y_true: ArrayLike, distribution: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
@@ -170,8 +184,8 @@ def _errors_and_std(
 
 def _hits(
     recommendations: Any, test: Any, k: int, threshold: float, columns: Columns | None
-) -> tuple[NDArray[np.intp], NDArray[np.integer], NDArray[np.intp]]:
-    """The user and the place (from 0) of each liked item in a top k, and each user's count of liked items."""
+) -> tuple[IdIndex, NDArray[np.intp], NDArray[np.integer], NDArray[np.intp]]:
+    """The users; the user and place (from 0) of each liked item in a top k; and each user's liked count."""
     if k < 1:
         raise ValueError(f"k must be at least 1, not {k}")
     truth = prepare_ratings(test, None, columns)
@@ -187,4 +201,4 @@ def _hits(
     place = pd.Series(user).groupby(user).cumcount().to_numpy(dtype=np.intp)
     cell = pd.Index(np.where(item >= 0, user * n_items + item, -1))
     hit = (place < k) & cell.isin(liked) & ~cell.duplicated()
-    return user[hit], place[hit], np.bincount(liked // n_items, minlength=len(truth.users))
+    return truth.users, user[hit], place[hit], np.bincount(liked // n_items, minlength=len(truth.users))

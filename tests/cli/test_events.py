@@ -37,5 +37,5 @@ def test_evaluate_takes_events_alone(run, shop, files):
 def test_mistakes_say_what_to_do(run, shop, files, tmp_path):
     assert "go in --events" in run("fit", files / "views.csv", "-o", tmp_path / "m").error()
     assert "--events" in run("fit", "-o", tmp_path / "m").error()
-    for command in (["predict", shop, files / "views.csv"], ["report", shop, "-o", "-"], ["groups", shop]):
+    for command in (["predict", shop, files / "views.csv"], ["groups", shop]):
         assert "fitted on events alone" in run(*command).error()

@@ -5,6 +5,7 @@ from fuserec import FusedRecommender
 from fuserec.datasets import make_films
 from fuserec.evaluation import evaluate, liked_threshold, most_popular
 from fuserec.model_selection import split_by_time, split_per_user
+from sklearn.metrics import log_loss, roc_auc_score
 
 RATINGS, USERS, ITEMS = make_films(120)
 
@@ -50,6 +51,7 @@ def test_a_time_column_adds_a_forward_split_with_new_ids_apart():
     }
     squares = forward["n"] * forward["rmse"] ** 2
     assert squares["all"] == pytest.approx(squares.drop("all").sum())
+    assert forward["recall_at_10"].dropna().index.tolist() == ["all", "known ids", "new user"]
 
 
 def test_equal_times_leave_only_the_random_split():
@@ -89,22 +91,59 @@ def test_most_popular_matches_brute_force(seed):
     assert most_popular(seen, [5, 1, 99, 2], 6).to_numpy().tolist() == expected
 
 
-def test_recall_is_that_of_the_lists():
+def test_list_scores_are_those_of_the_lists():
     train, test = split_per_user(RATINGS)
     lists = {"fuserec": FusedRecommender(effort="quick").fit(train).recommend()}
     lists["most popular"] = most_popular(train, train["user"])
-    scores = evaluate(FusedRecommender(effort="quick"), RATINGS).set_index("method")["recall_at_10"]
+    scores = evaluate(FusedRecommender(effort="quick"), RATINGS).set_index("method")
     liked = test[test["rating"] >= 4].groupby("user")["item"].agg(set)
+    gains, recalls = 1 / np.log2(np.arange(2, 12)), {}
     for method, top in lists.items():
-        listed = top.groupby("user")["item"].agg(set)
-        shares = [len(items & listed[user]) / len(items) for user, items in liked.items()]
-        assert scores[method] == pytest.approx(np.mean(shares))
+        listed = top.groupby("user")["item"].agg(list)[liked.index]
+        hits = np.array([np.isin(listed[user], list(items)) for user, items in liked.items()])
+        recall = recalls[method] = hits.sum(axis=1) / liked.map(len)
+        ndcg = hits @ gains / liked.map(lambda items: gains[: len(items)].sum())
+        without_one = [listed.drop(user).explode().nunique() for user in liked.index]
+        expected = {
+            "recall_at_10": recall.mean(),
+            "recall_se": recall.sem(),
+            "ndcg_at_10": ndcg.mean(),
+            "ndcg_se": ndcg.sem(),
+            "catalogue_coverage": listed.explode().nunique() / train["item"].nunique(),
+            "catalogue_se": np.sqrt((len(liked) - 1) * np.var(without_one)) / train["item"].nunique(),
+        }
+        assert scores.loc[method, list(expected)].to_dict() == pytest.approx(expected)
+    gap = recalls["fuserec"] - recalls["most popular"]
+    assert scores.loc["most popular", "recall_gap_se"] == pytest.approx(gap.sem())
 
 
 def test_recall_leaves_out_pairs_that_no_list_may_hold():
     train, test = split_per_user(RATINGS)
+    rated_again = pd.concat([test, train.assign(timestamp=train["timestamp"] + 1)])
     recalls = [
         evaluate(FusedRecommender(effort="quick"), train, test=table).loc[0, "recall_at_10"]
-        for table in (test, RATINGS)
+        for table in (test, rated_again)
     ]
     assert recalls[0] == recalls[1] > 0
+
+
+@pytest.mark.parametrize("is_binary", [True, False])
+def test_a_discrete_scale_gets_log_loss_and_auc(is_binary):
+    ratings = RATINGS.assign(rating=1.0 * (RATINGS["rating"] >= 4)) if is_binary else RATINGS
+    train, test = split_per_user(ratings)
+    chances = FusedRecommender(effort="quick").fit(train).predict_distribution(test)
+    scores = evaluate(FusedRecommender(effort="quick"), ratings).set_index("method")
+    own, biases, mean = (scores.loc[name] for name in ("fuserec", "user and item biases", "overall mean"))
+    liked = 1 if is_binary else 4
+    assert own["log_loss"] == pytest.approx(log_loss(test["rating"], chances))
+    assert own["auc"] == pytest.approx(
+        roc_auc_score(test["rating"] >= liked, chances.loc[:, liked:].sum(axis=1))
+    )
+    shares = test["rating"].map(train["rating"].value_counts(normalize=True))
+    assert mean["log_loss"] == pytest.approx(-np.log(shares).mean(), rel=1e-3)
+    assert biases["log_loss"] < mean["log_loss"] and biases["auc"] > mean["auc"] == 0.5
+
+
+def test_a_continuous_scale_gets_neither():
+    ratings = RATINGS.assign(rating=RATINGS["rating"] + np.random.default_rng(0).random(len(RATINGS)))
+    assert evaluate(FusedRecommender(effort="quick"), ratings)[["log_loss", "auc"]].isna().all(axis=None)

@@ -131,7 +131,8 @@ def test_evaluating_events_measures_lists_on_pairs_that_the_fit_did_not_see():
     fitted = {}
     repeated = pd.concat([EVENTS, EVENTS])
     scores = evaluate(FusedRecommender(time_col="timestamp"), events=repeated, on_fitted=fitted.__setitem__)
-    assert scores.split.tolist() == ["random", "random", "forward", "forward"]
+    scores = scores.query("rows == 'all'")
+    assert scores.split.tolist() == ["random"] * 4 + ["forward"] * 4
     assert scores.recall_at_10.between(0.01, 0.9).all()
     for split, n_held in zip(scores.split, scores.n, strict=True):
         assert fitted[split].fitted_.model.user_event_counts().sum() <= len(repeated) - 2 * n_held

@@ -47,12 +47,15 @@ def _write(tables: dict[str, Any], folder: Path) -> None:
 
 
 def _show(ratings: Any, users: Any, items: Any) -> None:
-    from fuserec.cli.scores import aligned, describe_machine, machine, scores_as_text
+    import pandas as pd
+
+    from fuserec.cli.scores import describe_machine, machine, scores_as_text, verdict_as_text
+    from fuserec.cli.terminal import aligned
     from fuserec.estimator import FusedRecommender
     from fuserec.evaluation import evaluate
 
-    def section(title: str, table: Any, n_left: int) -> None:
-        print(f"\n{title}\n{aligned(table, n_left)}")
+    def section(title: str, table: dict[str, Any], n_left: int) -> None:
+        print(f"\n{title}\n{aligned(pd.DataFrame(table), n_left)}")
 
     say("Fitting ...")
     models: dict[str, Any] = {}
@@ -61,20 +64,24 @@ def _show(ratings: Any, users: Any, items: Any) -> None:
     )
     model = models["random"]
     print(f"{len(ratings):,} generated ratings of {len(items)} films by {len(users)} viewers.\n")
-    print(scores_as_text(scores))
+    print(f"{scores_as_text(scores)}\n\n{verdict_as_text(scores)}")
 
-    top = model.recommend([VIEWER], n=5)
+    top = model.recommend([VIEWER], n=5, reasons=True)
     stars = [f"{mean:.1f} +/- {std:.1f}" for mean, std in zip(top["prediction"], top["std"], strict=True)]
     section(
         f"Five films for viewer {VIEWER}, with a standard deviation",
-        {"film": top["title"], "stars": stars},
-        1,
+        {"film": top["title"], "because of": top["because_title"], "stars": stars},
+        2,
     )
+
+    similar = model.similar_items(top["item"][0], n=3)
+    genres = similar["similar_item"].map(items.set_index("item")["genres"])
+    section(f"Films similar to {top['title'][0]}", {"film": similar["title"], "genres": genres}, 2)
 
     terms = model.explain(VIEWER, top["item"][0])
     amounts = [*terms["contribution"][:N_TERMS], terms["contribution"][N_TERMS:].sum()]
-    reasons = {"term": [*terms["term"][:N_TERMS], "all other terms"], "stars": map("{:+.2f}".format, amounts)}
-    section(f"Why {top['title'][0]}?", reasons, 1)
+    reasons = {"term": [*terms["term"][:N_TERMS], "all other terms"], "stars": [f"{x:+.2f}" for x in amounts]}
+    section(f"Why that many stars for {top['title'][0]}?", reasons, 1)
 
     graph = model.item_graph(3)
     links = {"film": graph["label_a"], "and film": graph["label_b"]}

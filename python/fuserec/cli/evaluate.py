@@ -1,6 +1,7 @@
 """`fuserec evaluate`"""
 
 import argparse
+from dataclasses import replace
 from typing import Any
 
 from fuserec.cli import training
@@ -11,10 +12,11 @@ from fuserec.cli.outputs import check_output
 from fuserec.cli.parsing import add_command
 
 ABOUT = """\
-Measure accuracy on held-out ratings, beside simple baselines.
+Measure lists and ratings on held-out rows, beside simple baselines, and give a verdict.
 
 Holds out a share of each user's ratings, and fits on the rest. With --time-col it also
 trains on the past and tests on the latest ratings, with new and known ids apart.
+The verdict is then on that split.
 With --events alone it holds out events, and measures only the lists.
 """
 EXAMPLES = """
@@ -61,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
         test = None if args.test is None else read_table(args.test, columns, **text_options(args))
     else:
         test = None if args.test is None else training.read_rated(args.test, args)
-        n_skipped = prepare_ratings(ratings, None, columns, merge=False).n_skipped
+        n_skipped = prepare_ratings(ratings, None, replace(columns, time=None), merge=False).n_skipped
         training.say_what_was_left_out(n_skipped, 0, columns.time is not None)
 
     def on_fitted(split: str, model: Any) -> None:

@@ -13,7 +13,8 @@ from fuserec.cli.parsing import add_command, positive
 ABOUT = """\
 Write one self-contained HTML page about a model.
 
-It shows held-out accuracy beside simple baselines, calibration, segments of users, linked items and the fit.
+It says what the model is worth beside simple baselines, for which it fits the model again. Then it shows
+example lists, similar items, segments of users and linked items. It shows nothing about one person.
 """
 EXAMPLES = """
 fuserec report model.fuserec -o report.html
@@ -29,7 +30,7 @@ def register(subparsers: Any) -> None:
     )
     parser.add_argument("--title", help="the page's heading (default: the model's file name)")
     parser.add_argument(
-        "--n-groups", type=positive, default=5, metavar="N", help="segments of users (default: %(default)s)"
+        "--n-groups", type=positive, metavar="N", help="segments of users (default: the most stable number)"
     )
 
 
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
 
     from fuserec.report import render_report, write_report
 
-    model = serving.load_model(args)
+    model = serving.load_model(args).set_params(verbose=sys.stderr.isatty())
     settings = {"title": args.title or f"Report on {Path(args.model).name}", "n_groups": args.n_groups}
     if args.output == "-":
         sys.stdout.buffer.write(render_report(model, **settings).encode())

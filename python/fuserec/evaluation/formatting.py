@@ -1,6 +1,7 @@
 """Scores as text, for the command line and the report."""
 
 import math
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -10,21 +11,38 @@ def decimals_for(unit: float) -> int:
     return min(max(4 - math.floor(math.log10(2 * unit)), 0), 15) if unit > 0 else 4
 
 
-def readable_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    """A row per method, with headings. A column that no method has is left out."""
+def rating_table(scores: pd.DataFrame) -> pd.DataFrame:
+    """A row per method that predicts ratings, with headings."""
+    scores = scores.dropna(subset="rmse")
     error = f"{{:.{decimals_for(scores['rmse'].max())}f}}"
-    layouts = {
-        "method": ("method", "{}"),
-        "rmse": ("RMSE", error),
-        "mae": ("MAE", error),
-        "log_likelihood": ("log-likelihood", "{:.4f}"),
-        "coverage": ("coverage", "{:.1%}"),
-        "recall_at_10": ("recall@10", "{:.4f}"),
-    }
-    return pd.DataFrame(
+    return _readable(
+        scores,
         {
-            heading: ["" if pd.isna(value) else layout.format(value) for value in scores[name]]
-            for name, (heading, layout) in layouts.items()
-            if name in scores and scores[name].notna().any()
-        }
+            "RMSE": (error, "rmse"),
+            "MAE": (error, "mae"),
+            "log-likelihood": ("{:.4f}", "log_likelihood"),
+            "coverage": ("{:.1%}", "coverage"),
+            "log loss": ("{:.4f}", "log_loss"),
+            "AUC": ("{:.3f}", "auc"),
+        },
     )
+
+
+def list_table(scores: pd.DataFrame, within: str = "+/-") -> pd.DataFrame:
+    """A row per method that makes lists. `within` stands between a score and its standard error."""
+    layouts = {
+        "recall@10": ("{:.4f}", "recall_at_10", "recall_se"),
+        "NDCG@10": ("{:.4f}", "ndcg_at_10", "ndcg_se"),
+        "catalogue": ("{:.1%}", "catalogue_coverage", "catalogue_se"),
+    }
+    return _readable(scores.dropna(subset="recall_at_10"), layouts, within)
+
+
+def _readable(scores: pd.DataFrame, layouts: Mapping[str, tuple[str, ...]], within: str = "") -> pd.DataFrame:
+    """A layout is a format, and the columns that it applies to. One that no method has is left out."""
+    cells = {"method": scores["method"].tolist()}
+    for heading, (layout, *names) in layouts.items():
+        if scores[names[0]].notna().any():
+            rows = (row.dropna() for _, row in scores[names].iterrows())
+            cells[heading] = [f" {within} ".join(map(layout.format, row)) for row in rows]
+    return pd.DataFrame(cells)
