@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import httpx
@@ -29,6 +30,17 @@ def serving():
             assert "Traceback" not in process.stderr.read()
 
     return serving
+
+
+@pytest.fixture(scope="session")
+def wait_for():
+    def wait_for(condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    return wait_for
 
 
 @pytest.fixture(scope="module")

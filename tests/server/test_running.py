@@ -2,7 +2,6 @@
 
 import pickle
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -38,7 +37,7 @@ def test_every_request_needs_the_token(client):
     assert client.post("/predict", json={"pairs": []}).status_code == 401
 
 
-def test_a_new_file_is_taken_up_and_a_bad_one_is_not_and_no_request_fails(client, model, path):
+def test_a_new_file_is_taken_up_and_a_bad_one_is_not_and_no_request_fails(client, model, path, wait_for):
     def ask():
         return client.get("/recommend?user=ann", headers=TOKEN).raise_for_status().text
 
@@ -48,11 +47,8 @@ def test_a_new_file_is_taken_up_and_a_bad_one_is_not_and_no_request_fails(client
             answers.add(ask())
         return answers
 
-    def wait_for(condition):
-        deadline = time.monotonic() + 30
-        while not condition(client.get("/health", headers=TOKEN).json()):
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
+    def health():
+        return client.get("/health", headers=TOKEN).json()
 
     old, done = ask(), threading.Event()
     updated = pickle.loads(pickle.dumps(model)).update([("ann", 1, 5), ("ann", 2, 1)])
@@ -60,13 +56,13 @@ def test_a_new_file_is_taken_up_and_a_bad_one_is_not_and_no_request_fails(client
         asking = pool.submit(keep_asking)
         try:
             path.write_bytes(path.read_bytes()[:-100])
-            wait_for(lambda health: health["reload_error"])
+            wait_for(lambda: health()["reload_error"])
             assert ask() == old
             updated.save(path)
-            wait_for(lambda health: health["model"]["users"] == 121 and not health["reload_error"])
+            wait_for(lambda: health()["model"]["users"] == 121 and not health()["reload_error"])
             new = ask()
             path.unlink()
-            wait_for(lambda health: health["reload_error"])
+            wait_for(lambda: health()["reload_error"])
         finally:
             done.set()
     assert old != new == ask() and asking.result() <= {old, new}
