@@ -25,6 +25,7 @@ def test_lists_and_similar_items_are_those_of_the_estimator(client, model):
     assert_same_rows(answer, model.recommend(7, 3, reasons=True))
     assert answer["unknown_users"] == [] and answer["items"][0]["user"] == "7"
     assert_same_rows(client.get("/similar?item=5").json(), model.similar_items(5))
+    assert_same_rows(client.get("/recommend?user=7&n=60").json(), model.recommend(7, 60))
     arguments = {
         "users": ["guest", 7],
         "history": [{"user": "guest", "item": "3", "rating": 5}],
@@ -72,6 +73,9 @@ def test_bad_requests_name_their_cause(client):
         (post("/recommend"), 422, "users: Field required"),
         (post("/recommend", users=[*range(101)]), 422, "at most 100"),
         (post("/recommend", user=1, history=[[1, 2, 3]] * 10_001), 422, "history: List should have at most"),
+        (post("/recommend", users=[*range(11)], n=1000), 422, "users times n"),
+        (post("/recommend", user=1, history=[{f"c{k}": 1} for k in range(500)]), 422, "200,000 cells"),
+        (post("/recommend", user=1, exclude=[1, [1, 2]]), 422, "exclude: its rows must all have one form"),
         (post("/recommend", user=1, history=[PAIR | {"rating": "fine!"}]), 422, "fine!"),
         (post("/recommend", user=1, context={"day": "Monday"}), 422, "'day' is not a context column"),
         (post("/predict", pairs=[{"user": 1}]), 422, "item"),

@@ -1,5 +1,6 @@
 """The routes, and the status that each kind of error gets."""
 
+from collections.abc import Callable
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -21,6 +22,8 @@ from fuserec.server.requests import (
     read_query,
 )
 
+LONGEST_INLINE_LIST = 50
+
 
 def _json(content: Any, status: int = 200) -> Response:
     body = to_json(content, inf_nan_mode="null", fallback=str)
@@ -36,18 +39,28 @@ async def _refuse(_: Request, error: Exception) -> Response:
 
 
 def make_app(live: LiveModel, token: str | None) -> FastAPI:
-    """A GET is less work than handing it to a thread. A POST may be large, and must not hold up others."""
     refused = (ValueError, KeyError, TypeError, OverflowError, ClientDisconnect)
     app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys(refused, _refuse))
     app.add_middleware(Access, token=token)
 
+    async def answer(
+        call: Callable[..., answers.Answer], arguments: dict[str, Any], request: Request
+    ) -> Response:
+        """A short list is hardly worth a thread. A larger request must not hold up the others."""
+
+        def respond() -> Response:
+            return _json(call(live.served.model, arguments))
+
+        is_short = request.method == "GET" and arguments.get("n", 0) <= LONGEST_INLINE_LIST
+        return respond() if is_short else await run_in_threadpool(respond)
+
     @app.get("/recommend")
     async def get_list(request: Request) -> Response:
-        return _json(answers.recommend(live.served.model, read_query(ListQuery, request)))
+        return await answer(answers.recommend, read_query(ListQuery, request), request)
 
     @app.get("/similar")
     async def get_similar(request: Request) -> Response:
-        return _json(answers.similar(live.served.model, read_query(SimilarQuery, request)))
+        return await answer(answers.similar, read_query(SimilarQuery, request), request)
 
     @app.get("/health")
     async def get_health() -> Response:
@@ -55,12 +68,10 @@ def make_app(live: LiveModel, token: str | None) -> FastAPI:
 
     @app.post("/recommend")
     async def post_lists(request: Request) -> Response:
-        arguments = await read_body(ListBody, request)
-        return _json(await run_in_threadpool(answers.recommend, live.served.model, arguments))
+        return await answer(answers.recommend, await read_body(ListBody, request), request)
 
     @app.post("/predict")
     async def post_pairs(request: Request) -> Response:
-        arguments = await read_body(PredictBody, request)
-        return _json(await run_in_threadpool(answers.predict, live.served.model, arguments))
+        return await answer(answers.predict, await read_body(PredictBody, request), request)
 
     return app
