@@ -64,7 +64,7 @@ def test_bad_input_leaves_the_model_as_it_was(model, saved):
     for message, arguments in {
         "outside the model's scale, 1 to 5": {"ratings": [("new", 1, 4), ("new", 2, 0)]},
         "finite": {"ratings": [("new", 1, np.inf)]},
-        "rating column": {"ratings": VIEWS},
+        "go in `events`": {"ratings": VIEWS},
         "is missing": {"ratings": LATE, "events": [("new", None)]},
         "the model knows": {"ratings": LATE, "item_features": pd.DataFrame({"item": [900], "size": [1]})},
     }.items():

@@ -139,6 +139,15 @@ def test_lists_and_trends_follow_events():
         model.update(FILMS.ratings.head())
 
 
+def test_a_rating_in_another_context_is_added_and_a_new_context_is_named():
+    ratings = FILMS.ratings.assign(company=np.where(FILMS.ratings["timestamp"] % 2, "family", "alone"))
+    model = FusedRecommender(context_cols=["company"]).fit(ratings)
+    rows = ratings.query("company == 'alone'").head(50)
+    assert model.update(rows.assign(company="family")).summary_.n_ratings == len(ratings) + 50
+    with pytest.warns(UserWarning, match="Unknown values of 'company'.*'dog'"):
+        model.update(rows.assign(company="dog"))
+
+
 def test_a_large_batch_is_fitted_afresh():
     train, test = split(low_rank())
     model = FusedRecommender().fit(train[:500]).update(train[500:])

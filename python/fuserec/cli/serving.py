@@ -106,13 +106,8 @@ def say_unknown_context(model: FusedRecommender, given: Any) -> None:
     """Names the values of context columns that are none of the model's levels."""
     import pandas as pd
 
-    from fuserec.tables.columns import find_column, list_names
-
-    encoder, frame = model.fitted_.codebook.context, pd.DataFrame(given)
-    for name, levels in zip(encoder.columns, encoder.transform(frame, len(frame)).T, strict=True):
-        column = find_column(frame.columns, name)
-        if column is not None and len(unknown := frame[column][levels < 0].dropna().unique()):
-            say(f"Unknown values of {name!r}, taken as not given: {list_names(unknown[:4], 3)}.")
+    for sentence in model.fitted_.codebook.context.describe_unknown(pd.DataFrame(given)):
+        say(sentence)
 
 
 def say_unknown(side: Side, ids: Any, consequence: str) -> None:

@@ -1,5 +1,6 @@
 """The ratings and the events of a fit, of which it needs at least one."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +11,9 @@ from fuserec.tables.columns import find_column
 from fuserec.tables.events import EventTable, prepare_events
 
 # How the errors read when a table has pairs but no ratings.
-_WITHOUT_RATINGS = ("no rating column", "no row has a rating", "(user, item, rating), not 2")
+_WITHOUT_RATINGS = re.compile(
+    r"no rating column|rating column .* is not among|no row has a rating|\(user, item, rating\), not 2"
+)
 
 
 def read_rows(
@@ -53,6 +56,6 @@ def naming_events(argument: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        if any(words in str(error) for words in _WITHOUT_RATINGS):
+        if _WITHOUT_RATINGS.search(str(error)):
             raise ValueError(f"{error}. Views, clicks or purchases go in {argument}") from None
         raise

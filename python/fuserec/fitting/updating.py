@@ -37,6 +37,9 @@ def update_tables(
     settings, codebook = read_settings(params), fitted.codebook
     with naming_events("`events`"):
         table, event_table = codebook.new_rows(ratings, events)
+    if table is not None and table.context is not None:
+        for sentence in codebook.context.describe_unknown(table.context):
+            warnings.warn(f"{sentence} Only a fit learns new ones.", stacklevel=3)
     described = codebook.new_features(user_features, item_features)
     user_ids, item_ids = codebook.ids_with((table, event_table), described)
     users, user_rows = _described(codebook.users, user_ids, described[0])

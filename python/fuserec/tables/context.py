@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuserec.tables.cells import distinct_texts, spread
-from fuserec.tables.columns import find_column
+from fuserec.tables.columns import find_column, list_names
 from fuserec.tables.kinds import NUMERIC_KINDS, kind_of, most_frequent, numbers_of
 from fuserec.tables.levels import count_levels, find_levels
 from fuserec.tables.sources import MAX_LEVELS, MIN_COUNT
@@ -41,6 +41,17 @@ class ContextEncoder:
             if name is not None:
                 levels[:, k] = _levels_of(frame[name], spec)
         return levels
+
+    def describe_unknown(self, frame: pd.DataFrame) -> list[str]:
+        """A sentence for each column with values that are none of its levels."""
+        sentences = []
+        for name, levels in zip(self.columns, self.transform(frame, len(frame)).T, strict=True):
+            column = find_column(frame.columns, name)
+            if column is not None and len(unknown := frame[column][levels < 0].dropna().unique()):
+                sentences.append(
+                    f"Unknown values of {name!r}, taken as not given: {list_names(unknown[:4], 3)}."
+                )
+        return sentences
 
     def state(self) -> dict[str, Any]:
         return {"columns": self._specs}
