@@ -5,12 +5,12 @@
 namespace fuserec {
 namespace {
 
-constexpr Index kNeighbours = 30;
+constexpr Index kContentNeighbours = 30;
 // The search for neighbours follows an item's strongest words to a few items each, and then takes the exact
 // cosine of the most promising.
 constexpr Index kSearchedWords = 16;
 constexpr Index kPostings = 128;
-constexpr Index kPromising = 2 * kNeighbours;
+constexpr Index kPromising = 2 * kContentNeighbours;
 
 // Calls visit(word) for the bin of each feature. Bins are half a standard deviation wide.
 template <class Visit>
@@ -108,7 +108,7 @@ SparseMatrix find_neighbours(const Content& content, const SparseMatrix& words, 
         keep_strongest(out, kPromising);
         for (SparseEntry& other : out)
           other.value = sparse_dot(row_of(words, row), row_of(content.words, other.column));
-        keep_strongest(out, kNeighbours);
+        keep_strongest(out, kContentNeighbours);
       });
 }
 
@@ -135,7 +135,7 @@ Content fit_content(const Dataset& data, const std::vector<Index>& item_counts, 
   const SparseMatrix of_unchosen = build_rows(n, n, execution, [&](Index item, int, SparseEntries& out) {
     if (item_counts[item] == 0) out = entries_of(row_of(content.neighbours, item));
   });
-  content.unchosen = strongest_transposed(of_unchosen, kNeighbours, execution);
+  content.unchosen = strongest_transposed(of_unchosen, kContentNeighbours, execution);
   return content;
 }
 

@@ -10,7 +10,7 @@ namespace {
 constexpr float kLeastShare = 0.02f;  // Added before the logarithm.
 // The prior weights of the logarithms.
 constexpr float kPriorPopularity = 0.8f, kPriorLeading = 0.4f, kPriorHelping = 0.1f;
-constexpr double kChoicesForHalfTrust = 100;  // With fewer, the prior is mostly popularity.
+constexpr double kChoicesForHalfPrior = 100;  // With fewer, the prior is mostly popularity.
 
 // The features before those of the signals.
 enum Feature { kConstant, kHistoryLength, kMainstream, kPrecisionPeak, kNearest, kPopularity };
@@ -92,7 +92,7 @@ std::vector<float> prior_weights(const ItemSignals& signals, Basis basis) {
   std::vector<float> weights(kPopularity);
   weights.resize(kPopularity + n_rates(signals), kPriorPopularity / float(n_rates(signals)));
   const double n_choices = std::accumulate(signals.counts.begin(), signals.counts.end(), 0.0);
-  const float trust = basis == Basis::content ? 1 : float(n_choices / (n_choices + kChoicesForHalfTrust));
+  const float trust = basis == Basis::content ? 1 : float(n_choices / (n_choices + kChoicesForHalfPrior));
   for (const Index signal : used_signals(signals)) {
     const bool leading = signal == (basis == Basis::choices ? kPrecision : kWords);
     const bool helping = signal == kWords || signal == Index(kTransitions) + kLatest;

@@ -13,7 +13,7 @@ constexpr Index kUnits = ChoiceRanker::kUnits;
 constexpr Index kBatch = 32;
 constexpr Index kLeastSteps = 100;
 constexpr float kStepSize = 0.02f;
-constexpr float kRidge = 10;
+constexpr float kRankerRidge = 10;
 constexpr float kNormalization = 0.05f;
 
 // Weights are a panel with a row per feature and a last row for the output.
@@ -113,7 +113,7 @@ void descend(const std::vector<Example>& examples, const Panel& centre, Index n_
                 second_mass = 1 - std::pow(0.99f, float(step + 1));
     float* w = weights.row(0);
     for (Index k = 0; k < size; ++k) {
-      float gradient = k < kUnits ? 0 : kRidge * float(batch) / float(n) * (w[k] - centre.row(0)[k]);
+      float gradient = k < kUnits ? 0 : kRankerRidge * float(batch) / float(n) * (w[k] - centre.row(0)[k]);
       gradient += of_batch.row(0)[k];
       first[k] += 0.1f * (gradient - first[k]);
       second[k] += 0.01f * (square(gradient) - second[k]);

@@ -13,8 +13,17 @@ namespace {
 using Columns = Eigen::Map<Eigen::MatrixXd>;
 using ConstColumns = Eigen::Map<const Eigen::MatrixXd>;
 using Block = Eigen::Ref<Eigen::MatrixXd>;
+using ConstBlock = Eigen::Ref<const Eigen::MatrixXd>;
 
 constexpr int kLeafSize = 32;
+
+// Eigen takes seconds to compile each form of product, so every product here takes one of these two forms.
+void add_product(double scale, const ConstBlock& a, const ConstBlock& b, Block out) {
+  out.noalias() += scale * a * b;
+}
+void add_product_transposed(double scale, const ConstBlock& a, const ConstBlock& b, Block out) {
+  out.noalias() += scale * a * b.transpose();
+}
 
 // The sweep operator on an aligned copy of fixed width. Its pivots are the squared diagonal of the Cholesky
 // factor, and sweeping every index leaves minus the inverse.
@@ -55,13 +64,13 @@ double invert(Block matrix) {
   auto r = matrix.bottomRightCorner(tail, tail), q_transposed = matrix.bottomLeftCorner(tail, head);
   const double head_log_determinant = invert(p);
   if (std::isnan(head_log_determinant)) return kNaN;
-  Eigen::MatrixXd w(head, tail);
-  w.noalias() = p * q;
-  r.noalias() -= q_transposed * w;
+  Eigen::MatrixXd w = Eigen::MatrixXd::Zero(head, tail);
+  add_product(1, p, q, w);
+  add_product(-1, q_transposed, w, r);
   const double tail_log_determinant = invert(r);
   if (std::isnan(tail_log_determinant)) return kNaN;
-  q.noalias() = -w * r;
-  p.noalias() -= q * w.transpose();
+  add_product(-1, w, r, q.setZero());
+  add_product_transposed(-1, q, w, p);
   q_transposed = q.transpose();
   return head_log_determinant + tail_log_determinant;
 }
@@ -70,21 +79,35 @@ double invert(Block matrix) {
 
 double invert_positive_definite(double* matrix, Index n) { return invert(Columns(matrix, n, n)); }
 
+// These are the steps of Eigen's SelfAdjointEigenSolver. That class also compiles a blocked product of
+// reflections that it never runs, which takes longer than all the rest.
 void symmetric_eigen(double* matrix, Index n, double* eigenvalues) {
   if (n == 0) return;
-  Columns view(matrix, n, n);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(view);
-  view = solver.eigenvectors();
-  Columns(eigenvalues, n, 1) = solver.eigenvalues();
+  Columns vectors(matrix, n, n);
+  // The steps square the entries, which must neither overflow nor underflow.
+  const double largest = vectors.cwiseAbs().maxCoeff(), scale = largest > 0 ? largest : 1;
+  Eigen::MatrixXd reflections = vectors / scale;
+  Eigen::VectorXd weights(n - 1), scratch(n);
+  Eigen::internal::tridiagonalization_inplace(reflections, weights);
+  Eigen::VectorXd diagonal = reflections.diagonal(), subdiagonal = reflections.diagonal(-1);
+  vectors.setIdentity();
+  for (Index k = n - 2, size = 1; k >= 0; --k, ++size) {
+    vectors.bottomRightCorner(size, size)
+        .applyHouseholderOnTheLeft(reflections.col(k).tail(size - 1), weights[k], scratch.data());
+  }
+  constexpr int kMostStepsPerRow = 30;
+  Eigen::internal::computeFromTridiagonal_impl(diagonal, subdiagonal, kMostStepsPerRow, true, vectors);
+  for (Index k = 0; k < n; ++k) eigenvalues[k] = scale * diagonal[k];
 }
 
 void multiply(const double* a, const double* b, Index rows, Index inner, Index cols, double* out) {
-  Columns(out, cols, rows).noalias() = ConstColumns(b, cols, inner) * ConstColumns(a, inner, rows);
+  add_product(1, ConstColumns(b, cols, inner), ConstColumns(a, inner, rows),
+              Columns(out, cols, rows).setZero());
 }
 
 void multiply_transposed(const double* a, const double* b, Index rows, Index inner, Index cols, double* out) {
-  Columns(out, cols, rows).noalias() =
-      ConstColumns(b, cols, inner) * ConstColumns(a, rows, inner).transpose();
+  add_product_transposed(1, ConstColumns(b, cols, inner), ConstColumns(a, rows, inner),
+                         Columns(out, cols, rows).setZero());
 }
 
 }  // namespace fuserec::FUSEREC_LEVEL

@@ -13,7 +13,6 @@ namespace {
 constexpr int kRounds = 4;
 constexpr int kIterations = 4;
 constexpr double kShiftNoise = 0.05;  // The variance of what the shift leaves, for a partner of mean degree.
-constexpr Index kRowsPerChunk = 256;
 
 // The weighted mean square of the rows' vectors around center(row), their uncertainty included.
 template <class Centre>

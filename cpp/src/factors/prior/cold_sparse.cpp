@@ -7,11 +7,10 @@
 namespace fuserec {
 namespace {
 
-constexpr int kRounds = 8;
-constexpr int kIterations = 3;
+constexpr int kSparseRounds = 8;
+constexpr int kSparseIterations = 3;
 constexpr float kHalfWeight = 0.1f;   // A row with this share of the mean degree counts half.
 constexpr float kLeastNoise = 0.01f;  // As a share of the variance that the dense features leave.
-constexpr Index kRowsPerChunk = 256;
 
 // Weighted means over rows, for one output. The prediction is that of the other rows.
 struct Agreement {
@@ -69,14 +68,14 @@ Panel fit_cold_sparse(const Side& data, const std::vector<float>& share, FactorS
       for (Index t = 0; t < size; ++t) slope(row, t) = precision(row, t) * (target(row, t) - fitted(row, t));
     });
   };
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kSparseRounds; ++round) {
     if (round > 0) regression.learn_prior(whole);
     for (const Index row : rows) {
       for (Index t = 0; t < size; ++t) precision(row, t) = weight(row) / noise[t];
     }
     compare();
     regression.weigh(precision, execution);
-    regression.improve(slope, precision, kIterations, execution);
+    regression.improve(slope, precision, kSparseIterations, execution);
     execution.for_chunks(data.size, kRowsPerChunk, [&](Offset begin, Offset end, int) {
       regression.predict(Index(begin), Index(end), fitted.row(Index(begin)));
       regression.predict_variance(Index(begin), Index(end), uncertainty.row(Index(begin)));

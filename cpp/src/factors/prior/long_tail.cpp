@@ -8,7 +8,7 @@ namespace {
 constexpr float kLaunchShare = 0.05f;  // pi
 constexpr float kShareStrength = 5;    // Everybody's share s is worth this many of a user's ratings.
 constexpr float kGapVariance = 0.1f;   // About how far the gaps scatter, as a share of the ratings' variance.
-constexpr int kIterations = 10;
+constexpr int kTailIterations = 10;
 
 float tail_chance(float share) { return share / (share + kLaunchShare); }
 
@@ -41,7 +41,7 @@ void fit_gaps(const Side& data, const Graph& graph, const std::vector<Index>& si
   items.unknown_tail = float(total / (n + 1));
   if (n_covariates > 1) {
     Regression regression(std::move(covariates), {1, n_covariates}, {kGapVariance}, execution);
-    regression.improve(slope, precision, kIterations, execution);
+    regression.improve(slope, precision, kTailIterations, execution);
     items.tail_weights = regression.weights().to_grid(1);
   }
   items.tail.assign(data.size, 0);

@@ -13,7 +13,6 @@ constexpr float kSparseShare = 0.03f;
 constexpr float kRelevanceStrength = 10;
 constexpr float kConstantShare = 0.3f;  // The first output's constant is all but free instead.
 constexpr float kTiny = 1e-30f;
-constexpr Index kRowsPerChunk = 256;
 
 // Per column, the sum of the products of entries.
 std::vector<float> column_dots(const Panel& a, const Panel& b) {

@@ -14,6 +14,8 @@
 
 namespace fuserec {
 
+inline constexpr Index kRowsPerChunk = 256;  // In the parallel loops of a regression and of its callers.
+
 class Regression {
  public:
   Regression() = default;

@@ -6,14 +6,13 @@
 namespace fuserec {
 namespace {
 
-constexpr int kIterations = 1;  // Of conjugate gradients per sweep.
+constexpr int kIterationsPerSweep = 1;  // Of conjugate gradients per sweep.
 constexpr int kResumeIterations = 10;
 constexpr float kVarianceStrength = 2;  // The first guess at a variance is worth this many rows.
 constexpr float kScaleStrength = 30;    // The first guess at a row's scale is worth this many entries.
 // A factor's variance also acts as noise. At full weight, flaws in the model of the noise would prune real
 // factors.
 constexpr float kAsNoiseWeight = 0.3f;
-constexpr Index kRowsPerChunk = 256;
 
 Regression make_regression(const Side& data, const FactorSide& side, const std::vector<float>& variance,
                            Execution& execution) {
@@ -70,7 +69,7 @@ void RowPrior::learn(const Panel& posterior_mean, const Panel& posterior_varianc
     std::copy(totals.begin(), totals.end(), parts.row(Index(begin / kRowsPerChunk)));
   });
   regression_.weigh(precision_, execution_);
-  regression_.improve(slope_, curvature_, kIterations, execution_);
+  regression_.improve(slope_, curvature_, kIterationsPerSweep, execution_);
   if (!as_noise.empty()) learn_variances(parts, as_noise);
   predict();
 }

@@ -11,7 +11,7 @@ template <int Width>
 using Lanes = Eigen::Array<double, Width, 1>;
 
 template <int Width>
-auto load(const double* from) {
+auto lanes_at(const double* from) {
   return Eigen::Map<const Lanes<Width>>(from);
 }
 
@@ -22,7 +22,7 @@ void sum_slice(const Index* ratings, Index n, const Index* partner, const double
   Lanes<Width> sum = Lanes<Width>::Zero();
   for (Index k = 0; k < n; ++k) {
     const Index r = ratings[k];
-    sum += factor[r] * load<Width>(features + Offset(partner[r]) * width);
+    sum += factor[r] * lanes_at<Width>(features + Offset(partner[r]) * width);
   }
   Eigen::Map<Lanes<Width>>{total} = sum;
 }
@@ -40,7 +40,7 @@ void subtract_term(const Index* owner, const Index* partner, Index n, const doub
       continue;
     }
     Lanes<4> sum = Lanes<4>::Zero();
-    for (Index c = 0; c < width; c += 4) sum += load<4>(a + c) * load<4>(b + c);
+    for (Index c = 0; c < width; c += 4) sum += lanes_at<4>(a + c) * lanes_at<4>(b + c);
     residual[r] -= sum.sum();
   }
 }

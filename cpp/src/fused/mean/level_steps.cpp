@@ -6,7 +6,7 @@
 namespace fuserec {
 namespace {
 
-constexpr int kMostSteps = 4;
+constexpr int kMostLevelSteps = 4;
 constexpr double kLeastViolation = 1e-7;  // Below it, the direction is rounding.
 
 }  // namespace
@@ -40,7 +40,7 @@ double MeanSolver::settle_levels(const BlockMatrices& omega, double tol) {
       std::accumulate(omega.value.begin(), omega.value.begin() + n_ratings, 0.0) / n_ratings;
   std::vector<double> direction(n);
   double gained = 0, last_size = kInfinity;
-  for (int step = 0; step < kMostSteps; ++step) {
+  for (int step = 0; step < kMostLevelSteps; ++step) {
     const std::vector<double> slope = column_sums(gradient_), newton = common->solve(slope, execution_);
     const double size = dot(slope.data(), newton.data(), n) / precision;
     if (!(size > least)) break;
