@@ -6,9 +6,8 @@ if(FUSEREC_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
 endif()
 if(FUSEREC_OPENMP AND OpenMP_CXX_FOUND)
-  list(APPEND FUSEREC_LINK_LIBRARIES OpenMP::OpenMP_CXX)
-else()
-  message(STATUS "fuserec: no OpenMP, so the library is serial")
+  set(fuserec_openmp OpenMP::OpenMP_CXX)
+  list(APPEND FUSEREC_LINK_LIBRARIES $<LINK_ONLY:OpenMP::OpenMP_CXX>)
 endif()
 
 if(FUSEREC_SANITIZE)
@@ -16,8 +15,8 @@ if(FUSEREC_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Link-time optimisation and unity builds would mix the CPU levels, and a host's EIGEN_ macros are meant for
-# its own Eigen. These settings end with this directory.
+# Link-time optimisation would mix the CPU levels, a host's unity build would mix our private names, and its
+# EIGEN_ macros are meant for its own Eigen. These settings end with this directory.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 set(CMAKE_UNITY_BUILD OFF)
 get_directory_property(fuserec_definitions COMPILE_DEFINITIONS)
@@ -35,6 +34,12 @@ function(fuserec_warn target)
   endif()
 endfunction()
 
+function(fuserec_optimise_lightly target)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # For targets that compile the library's internals.
 function(fuserec_configure target)
   set_target_properties(${target} PROPERTIES
@@ -47,9 +52,15 @@ function(fuserec_configure target)
   target_link_libraries(${target} PRIVATE ${FUSEREC_LINK_LIBRARIES})
   if(MSVC)
     target_compile_options(${target} PRIVATE /fp:precise /bigobj /EHsc)
+    # This guards every `#pragma omp simd`, which MSVC ignores under /openmp-. It rejects them under /openmp,
+    # and under /openmp:experimental it compiles their loops with /fp:fast, which loses NaN.
+    if(NOT target STREQUAL "fuserec_cores")
+      target_compile_options(${target} PRIVATE /openmp-)
+    endif()
   else()
     # NaN marks missing values and infinity a fully fused penalty, so a host's -ffast-math must not apply.
-    target_compile_options(${target} PRIVATE -fno-fast-math -fno-math-errno -fopenmp-simd)
+    target_compile_options(${target} PRIVATE -fno-fast-math -fno-math-errno -fopenmp-simd
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)  # In a unity build GCC takes each source for a header.
   endif()
   if(NOT MSVC AND NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(${target} PROPERTIES CXX_STANDARD 17)

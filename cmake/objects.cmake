@@ -26,8 +26,30 @@ set(fuserec_simd_sources ${fuserec_sources})
 list(FILTER fuserec_simd_sources INCLUDE REGEX "\\.simd\\.cpp$")
 list(FILTER fuserec_sources EXCLUDE REGEX "\\.simd\\.cpp$")
 
+# This is the only source that is compiled with OpenMP.
+set(fuserec_cores_source ${PROJECT_SOURCE_DIR}/cpp/src/support/cores.cpp)
+list(REMOVE_ITEM fuserec_sources ${fuserec_cores_source})
+add_library(fuserec_cores OBJECT ${fuserec_cores_source})
+fuserec_configure(fuserec_cores)
+target_compile_options(fuserec_cores PRIVATE ${fuserec_flags_baseline})
+target_link_libraries(fuserec_cores PRIVATE ${fuserec_openmp})
+
+# Most of a small source's time goes to the headers and templates that its neighbours need too. So a folder is
+# compiled as one unit, and so are the kernels, apart from the slow one of dense algebra. Names in anonymous
+# namespaces must differ within a unit.
+foreach(source IN LISTS fuserec_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME unit)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+endforeach()
+set(fuserec_light_kernels ${fuserec_simd_sources})
+list(FILTER fuserec_light_kernels EXCLUDE REGEX "/dense\\.simd\\.cpp$")
+set_source_files_properties(${fuserec_light_kernels} PROPERTIES UNITY_GROUP kernels)
+set(fuserec_unity UNITY_BUILD ${FUSEREC_UNITY} UNITY_BUILD_MODE GROUP)
+
 add_library(fuserec_common OBJECT ${fuserec_sources})
 fuserec_configure(fuserec_common)
+set_target_properties(fuserec_common PROPERTIES ${fuserec_unity})
 target_compile_options(fuserec_common PRIVATE ${fuserec_flags_baseline})
 
 # SYSTEM hides Eigen's warnings, but would let the include path of a host's Eigen come first.
@@ -36,14 +58,16 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 # The linker keeps the first copy of an inline function, so the objects stay in order of rising level.
-set(FUSEREC_OBJECTS $<TARGET_OBJECTS:fuserec_common>)
+set(FUSEREC_OBJECTS $<TARGET_OBJECTS:fuserec_common> $<TARGET_OBJECTS:fuserec_cores>)
 foreach(level IN LISTS fuserec_levels)
   add_library(fuserec_${level} OBJECT ${fuserec_simd_sources})
   fuserec_configure(fuserec_${level})
+  set_target_properties(fuserec_${level} PROPERTIES ${fuserec_unity})
   target_include_directories(fuserec_${level} ${fuserec_system} BEFORE PRIVATE
     ${PROJECT_SOURCE_DIR}/cpp/third_party/eigen)
-  target_compile_definitions(fuserec_${level} PRIVATE
-    FUSEREC_LEVEL=${level} Eigen=FuserecEigen_${level} EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
+  # Eigen's hand-unrolled AVX-512 product triples the time to compile, and is no faster than its general one.
+  target_compile_definitions(fuserec_${level} PRIVATE FUSEREC_LEVEL=${level} Eigen=FuserecEigen_${level}
+    EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG EIGEN_USE_AVX512_GEMM_KERNELS=0)
   # GCC 12 warns about its own AVX-512 headers.
   target_compile_options(fuserec_${level} PRIVATE ${fuserec_flags_${level}}
     "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")

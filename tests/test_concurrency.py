@@ -9,13 +9,14 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from ctypes.util import find_library
 
 import numpy as np
 import pandas as pd
 import pytest
-from fuserec import FusedRecommender
+from fuserec import FusedRecommender, build_info
 from fuserec.fitting.settings import thread_count
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 
 
 def synthetic(n_users, n_items, n, seed=0):
@@ -68,6 +69,62 @@ def test_a_forked_child_can_fit_after_its_parent():
     expected = fit_and_predict()
     with multiprocessing.get_context("fork").Pool(1) as pool:
         np.testing.assert_array_equal(pool.apply_async(fit_and_predict).get(timeout=60), expected)
+
+
+def output_of(code, **environment):
+    """What Python prints in a new process, whose only OpenMP settings are those given."""
+    others = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
+    command = [sys.executable, "-c", code]
+    done = subprocess.run(command, env=others | environment, capture_output=True, text=True, timeout=180)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.skipif(not find_library("gomp"), reason="needs GCC's OpenMP runtime")
+def test_a_forked_child_can_fit_after_another_library_used_openmp():
+    code = """
+import ctypes, ctypes.util, os, signal, fuserec
+openmp = ctypes.CDLL(ctypes.util.find_library("gomp"))
+openmp.GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
+if os.fork() == 0:
+    signal.alarm(120)
+    import numpy as np
+    fuserec.FusedRecommender(n_jobs=2).fit(np.arange(40_000.0).reshape(200, 200) % 5)
+    os._exit(0)
+print(os.wait()[1])
+"""
+    assert output_of(code) == "0\n"
+
+
+def test_the_default_threads_follow_the_cores_the_environment_and_threadpoolctl():
+    code = """
+import fuserec, threadpoolctl
+print(fuserec.build_info()["threads"])
+with threadpoolctl.threadpool_limits(1):
+    print(fuserec.build_info()["threads"])
+"""
+    assert int(output_of(code).split()[0]) <= cpu_count()
+    assert output_of(code, OMP_NUM_THREADS="3").split() == ["3", "1" if build_info()["openmp"] else "3"]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not build_info()["openmp"], reason="needs Linux and OpenMP")
+def test_threads_do_not_share_the_core_that_openmp_pins_the_caller_to():
+    code = """
+import os, numpy as np
+cores = os.sched_getaffinity(0)
+from fuserec import _core
+user, item = np.divmod(np.arange(90_000), 300)
+data = _core.Data(_core.Rows(user, item, user * item % 5), np.empty((300, 0)), np.empty((300, 0)), True)
+before, seen = set(os.listdir("/proc/self/task")), []
+
+def look(*_):
+    seen.extend(os.sched_getaffinity(int(thread)) for thread in set(os.listdir("/proc/self/task")) - before)
+
+while not seen:
+    _core.fit(data, _core.Options(), None, 2, look)
+print(seen[0] == cores)
+"""
+    assert output_of(code, OMP_PROC_BIND="true") == "True\n"
 
 
 @pytest.mark.parametrize("backend", ["threading", "loky"])
@@ -150,9 +207,7 @@ FusedRecommender(n_jobs=2).fit(np.arange(40_000.0).reshape(200, 200) % 5)
 used = int(open("/proc/self/statm").read().split()[0]) * {resource.getpagesize()}
 resource.setrlimit(resource.RLIMIT_AS, (used + {megabytes} * 2**20,) * 2)
 """
-    done = subprocess.run([sys.executable, "-c", prelude + code], capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return output_of(prelude + code)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

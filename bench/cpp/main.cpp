@@ -40,9 +40,8 @@ Workload workload_of(const Arguments& arguments) {
 
 // Results do not depend on the threads, so every run has the same phases.
 void print_table(const BuildInfo& build, const Workload& work, const std::vector<Figures>& runs) {
-  std::printf("fuserec %s, %s, %s; %zu train and %zu test ratings\n", build.version.c_str(),
-              build.cpu_level.c_str(), build.openmp ? "OpenMP" : "serial (built without OpenMP)",
-              work.train.ratings.value.size(), work.test.value.size());
+  std::printf("fuserec %s, %s; %zu train and %zu test ratings\n", build.version.c_str(),
+              build.cpu_level.c_str(), work.train.ratings.value.size(), work.test.value.size());
   for (std::size_t row = 0; row < runs.front().size(); ++row) {
     std::printf("%-24s", runs.front()[row].first.c_str());
     for (const Figures& run : runs) std::printf(" %12.6g", run.at(row).second);
@@ -72,7 +71,7 @@ void run(const Arguments& arguments) {
   const Workload work = workload_of(arguments);
   std::vector<Figures> runs;
   for (const int threads : arguments.numbers("threads")) {
-    options.runtime.threads = threads == 0 || !build.openmp ? build.threads : threads;
+    options.runtime.threads = threads == 0 ? build.threads : threads;
     runs.push_back(measure(work, options, arguments.has("fit-only")));
   }
   (arguments.has("json") ? print_json : print_table)(build, work, runs);

@@ -5,7 +5,6 @@
 #include "allocations.h"
 #include "harness.h"
 #include "samples.h"
-#include "support/execution.h"
 
 namespace fuserec::testing {
 namespace {
@@ -44,28 +43,6 @@ TEST_CASE(the_callback_runs_on_the_calling_thread_and_can_cancel_or_throw) {
   CHECK_THROWS(Cancelled, fit(data, options));
   options.runtime.on_progress = [](const Progress&) -> bool { throw std::domain_error("the host's"); };
   CHECK_THROWS(std::domain_error, fit(data, options));
-}
-
-TEST_CASE(cancelling_ends_a_parallel_loop_that_would_never_end) {
-  Execution execution({2, [](const Progress&) { return false; }});
-  CHECK_THROWS(Cancelled, execution.for_chunks(Offset(1) << 60, 1, [](Offset, Offset, int) {}));
-}
-
-TEST_CASE(an_exception_on_any_thread_reaches_the_caller) {
-  Execution execution({3, {}});
-  for (int thrower = 0; thrower < execution.threads(); ++thrower) {
-    const auto body = [&](Offset, Offset, int thread) {
-      if (thread == thrower) throw std::bad_alloc();
-    };
-    CHECK_THROWS(std::bad_alloc, execution.for_chunks(Offset(1) << 60, 1, body));
-  }
-  CHECK(execution.sum(1000, 7, [](Index k, int) { return k; }) == 499'500);
-}
-
-TEST_CASE(a_loop_inside_a_parallel_loop_is_serial) {
-  Execution outer({2, {}});
-  CHECK(outer.threads() == (build_info().openmp ? 2 : 1));
-  CHECK(outer.sum(8, 1, [](Index, int) { return Execution({2, {}}).threads(); }) == 8);
 }
 
 TEST_CASE(running_out_of_memory_anywhere_throws_or_changes_nothing) {

@@ -93,14 +93,13 @@ def test_evaluate_prints_the_same_scores_in_each_format(run, films, files, tmp_p
     command = ("evaluate", files / "ratings.csv", "--effort", "quick", "--n-jobs", "2")
     expected = evaluate(fuserec.FusedRecommender(effort="quick"), films.ratings)
     info = fuserec.build_info()
-    threads = 2 if info["openmp"] else 1
 
     text = run(*command).out
-    assert f"{expected['rmse'][0]:.4f}" in text and f"CPU level {info['cpu_level']}, {threads} thread" in text
+    assert f"{expected['rmse'][0]:.4f}" in text and f"CPU level {info['cpu_level']}, 2 threads" in text
     pd.testing.assert_frame_equal(run(*command, "--format", "csv").table(), expected)
     assert run(*command, "-o", tmp_path / "scores.json").out == ""
     record = json.loads((tmp_path / "scores.json").read_text())
-    assert (record["liked"], record["threads"]) == (4, threads)
+    assert (record["liked"], record["threads"]) == (4, 2)
     pd.testing.assert_frame_equal(pd.DataFrame(record["scores"]).fillna(np.nan), expected, check_dtype=False)
 
 

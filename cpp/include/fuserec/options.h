@@ -31,7 +31,7 @@ struct Progress {
 
 // How a call runs. Results never depend on it.
 struct Runtime {
-  int threads = 0;  // 0: as many as OpenMP offers.
+  int threads = 0;  // 0: OMP_NUM_THREADS, or else the cores that the process may use.
   // Called on the calling thread, about 20 times a second. Returning false throws Cancelled.
   std::function<bool(const Progress&)> on_progress;
 };

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "fuserec/build_info.h"
+#include "support/cores.h"
 #include "support/execution.h"
 #include "support/kernel.h"
 #include "support/require.h"
@@ -51,9 +52,7 @@ BuildInfo build_info() {
   BuildInfo info;
   info.version = FUSEREC_VERSION;
   info.cpu_level = kLevelNames[static_cast<int>(cpu_level())];
-#ifdef _OPENMP
-  info.openmp = true;
-#endif
+  info.openmp = follows_openmp();
   info.threads = Execution(Runtime{}).threads();
   return info;
 }

@@ -4,45 +4,28 @@
 #include <exception>
 
 #include "fuserec/errors.h"
+#include "support/cores.h"
 #include "support/require.h"
-
-#ifdef _OPENMP
-#include <omp.h>
-#ifndef _WIN32
-#include <pthread.h>
-#endif
-#endif
+#include "support/team.h"
 
 namespace fuserec {
 namespace {
 
 constexpr std::chrono::milliseconds kPollInterval{50};
 
-#ifdef _OPENMP
-// A forked child inherits OpenMP's bookkeeping but not its threads, and would wait for them for ever.
-std::atomic<bool> forked{false};
-#ifndef _WIN32
-[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
-#endif
-
-int usable_threads(int wanted) {
-  constexpr int kMostPerCore = 4;  // OpenMP aborts the process if it cannot start a thread.
-  if (forked || omp_in_parallel()) return 1;
-  return std::min(wanted > 0 ? wanted : omp_get_max_threads(), kMostPerCore * omp_get_num_procs());
-}
-#else
-int usable_threads(int) { return 1; }
-#endif
+thread_local bool in_parallel_loop = false;
 
 }  // namespace
 
 Execution::Execution(const Runtime& runtime)
-    : threads_(usable_threads(runtime.threads)),
+    : threads_(in_parallel_loop ? 1 : usable_threads(runtime.threads)),
       on_progress_(runtime.on_progress),
       entered_(Clock::now()),
       polled_(entered_) {
   require(runtime.threads >= 0, "threads must not be negative, but is ", runtime.threads);
 }
+
+Execution::~Execution() = default;
 
 void Execution::enter(const char* stage, int iteration) {
   const Clock::time_point now = Clock::now();
@@ -73,30 +56,32 @@ void Execution::poll() {
 }
 
 void Execution::run(Offset n_chunks, const std::function<void(Offset, int)>& on_chunk) {
-  if (threads_ == 1 || n_chunks <= 1) {
+  if (threads_ == 1 || n_chunks <= 1 || in_parallel_loop) {
     for (Offset chunk = 0; chunk < n_chunks; ++chunk) {
       poll();
       on_chunk(chunk, 0);
     }
     return;
   }
-#ifdef _OPENMP
   std::atomic<Offset> next{0};
+  std::atomic<bool> failed{false};
   std::exception_ptr failure;
-#pragma omp parallel num_threads(threads_)
-  try {
-    const int thread = omp_get_thread_num();
-    for (Offset chunk = next++; chunk < n_chunks; chunk = next++) {
-      if (thread == 0) poll();
-      on_chunk(chunk, thread);
+  const auto take_chunks = [&](int thread) {
+    in_parallel_loop = true;
+    try {
+      for (Offset chunk = next++; chunk < n_chunks; chunk = next++) {
+        if (thread == 0) poll();
+        on_chunk(chunk, thread);
+      }
+    } catch (...) {
+      next = n_chunks;
+      if (!failed.exchange(true)) failure = std::current_exception();
     }
-  } catch (...) {
-    next = n_chunks;
-#pragma omp critical(fuserec_failure)
-    if (!failure) failure = std::current_exception();
-  }
+    in_parallel_loop = false;
+  };
+  if (!team_) team_ = std::make_unique<Team>();
+  team_->run(int(std::min<Offset>(threads_, n_chunks)), std::cref(take_chunks));
   if (failure) std::rethrow_exception(failure);
-#endif
 }
 
 }  // namespace fuserec

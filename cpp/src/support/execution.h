@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -13,11 +14,14 @@
 
 namespace fuserec {
 
+class Team;
+
 class Execution {
  public:
   explicit Execution(const Runtime& runtime);
+  ~Execution();
 
-  // 1 inside another parallel region, in a forked child, and without OpenMP.
+  // It is 1 inside another parallel loop.
   int threads() const { return threads_; }
 
   // Calls body(begin, end, thread) on chunks of `grain` that cover [0, n), handed out in order. The chunks do
@@ -67,6 +71,7 @@ class Execution {
   void run(Offset n_chunks, const std::function<void(Offset, int)>& on_chunk);
 
   int threads_;
+  std::unique_ptr<Team> team_;  // Started by the first loop that can use it.
   std::function<bool(const Progress&)> on_progress_;
   Progress progress_;
   std::vector<Phase> phases_;

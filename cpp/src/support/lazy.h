@@ -3,6 +3,8 @@
 #include <memory>
 #include <mutex>
 
+#include "support/mutex.h"
+
 namespace fuserec {
 
 // A value that is made on first use, by one thread while the others wait. If making it throws, the next use
@@ -25,13 +27,13 @@ class Lazy {
   // make() returns a shared pointer, and is called only if there is no value yet.
   template <class Make>
   std::shared_ptr<const T> share(Make make) const {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::lock_guard<Mutex> lock(mutex_);
     if (!value_) value_ = make();
     return value_;
   }
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::shared_ptr<const T> value_;
 };
 

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <vector>
 
+#include "support/mutex.h"
+
 namespace fuserec {
 
 // Scratch space that is too large to set up for every call. Threads borrow a T, and the next borrower gets it
@@ -17,7 +19,7 @@ class Pool {
 
   // The pool must outlive the result.
   std::shared_ptr<T> borrow() const {
-    std::unique_lock<std::mutex> lock(mutex_);
+    std::unique_lock<Mutex> lock(mutex_);
     std::size_t k = 0;
     while (k < slots_.size() && slots_[k].lent) ++k;
     if (k == slots_.size()) slots_.push_back({std::make_shared<T>(), false});
@@ -25,7 +27,7 @@ class Pool {
     T* const value = slots_[k].value.get();
     lock.unlock();  // If the next line throws, it runs the deleter.
     return {value, [this, k](T*) {
-              const std::lock_guard<std::mutex> returning(mutex_);
+              const std::lock_guard<Mutex> returning(mutex_);
               slots_[k].lent = false;
             }};
   }
@@ -35,7 +37,7 @@ class Pool {
     std::shared_ptr<T> value;
     bool lent;
   };
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::vector<Slot> slots_;
 };
 

@@ -51,13 +51,11 @@ def write_scores(scores: pd.DataFrame, n_jobs: int | None, form: str | None, out
 
 def machine(n_jobs: int | None) -> dict[str, Any]:
     info = _core.build_info()
-    return info | {"threads": (thread_count(n_jobs) or info["threads"]) if info["openmp"] else 1}
+    return info | {"threads": thread_count(n_jobs) or info["threads"]}
 
 
 def describe_machine(info: dict[str, Any]) -> str:
-    threads = counted(info["threads"], "thread") + (
-        "" if info["openmp"] else " (serial: built without OpenMP)"
-    )
+    threads = counted(info["threads"], "thread")
     return f"fuserec {info['version']}, CPU level {info['cpu_level']}, {threads}."
 
 

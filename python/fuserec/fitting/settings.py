@@ -89,7 +89,7 @@ def known_precision_matrix(table: pd.DataFrame, items: Side) -> np.ndarray:
 
 
 def thread_count(n_jobs: Any) -> int:
-    """The core's number of threads, in which 0 means all that OpenMP offers."""
+    """The core's number of threads, in which 0 means all that the process may use."""
     if n_jobs is None or _whole("n_jobs", n_jobs) == -1:
         return 1 if get_active_backend()[0].nesting_level else 0  # joblib's workers already fill the cores
     if n_jobs == 0:
