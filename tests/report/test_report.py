@@ -80,6 +80,19 @@ def test_a_refit_has_the_features_and_cannot_predict_noise():
     assert held_out_trial(model).scores["rmse"][0] == pytest.approx(1, abs=0.15)
 
 
+def test_a_refit_ignores_how_the_tables_were_read(films):
+    ratings = films[0].assign(rating=films[0]["rating"].map(dict(enumerate("abcde", 1))))
+    model = FusedRecommender(effort="quick", rating_levels=list("abcde"), feature_kinds={"genres": "tags"})
+    assert "Segment 1" in text_of(model.fit(ratings, item_features=films[2]))
+
+
+def test_only_the_events_may_have_times(films):
+    ratings, events = films[0][::4].drop(columns="timestamp"), films[0][1::4].drop(columns="rating")
+    model = FusedRecommender(effort="quick", time_col="timestamp")
+    assert "trending" in evaluate(model, ratings, events=events)["method"].tolist()
+    assert "trending" in held_out_trial(model.fit(ratings, events=events)).scores["method"].tolist()
+
+
 def planted(sizes, n_items=60):
     """Each group has its own tastes. Each user rates about two thirds of the items."""
     rng, group = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)

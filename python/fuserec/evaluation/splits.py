@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -34,12 +34,13 @@ def split_ratings(
     test_size: float,
 ) -> list[Split]:
     """The last split is the one most like a model in service."""
+    timed = replace(columns, time=estimator.time_col) if columns.time is None else columns  # for the events
 
     def split(name: str, train: pd.DataFrame, held: Any) -> Split:
         pairs, truth = rated_pairs(held, columns)
         if len(truth) == 0:
             raise ValueError("the test table has no ratings")
-        known = events_beside(events, pairs, columns, estimator.count_col, name == "forward")
+        known = events_beside(events, pairs, timed, estimator.count_col, name == "forward")
         return Split(name, train, known, pairs, truth)
 
     if test is None:

@@ -16,6 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from fuserec import _core
 from fuserec.fitting.pipeline import Fitted, fit_tables
+from fuserec.fitting.refitting import without_reading
 from fuserec.fitting.settings import WEIGHTS, thread_count
 from fuserec.insight.clustering import check_n_groups, warn_if_fewer
 from fuserec.insight.coefficients import fused_groups
@@ -72,7 +73,7 @@ def _half_fits(fitted: Fitted, params: Mapping[str, Any]) -> Iterator[Fitted]:
         for role in (_core.Role.user, _core.Role.item)
         for values in [fitted.model.features(role)]
     ]
-    simple = {name: None if name.endswith("_col") else value for name, value in params.items()}
+    simple = without_reading(params)
     simple |= {name: "auto" for name in WEIGHTS if pd.api.types.is_list_like(params[name])}
     simple |= {"context_cols": list(contexts), "solver": "auto", "precision_prior": "auto", "random_state": 0}
     if not isinstance(params["precision"], str) or params["precision"] == "full":

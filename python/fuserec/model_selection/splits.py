@@ -118,7 +118,5 @@ def _share(test_size: float) -> float:
 
 def _divide(frame: pd.DataFrame, held: NDArray[np.bool_]) -> TrainTest:
     if not held.any():
-        raise ValueError(
-            f"this split holds out none of the {len(frame)} ratings: they are too few or too alike"
-        )
+        raise ValueError(f"this split holds out none of the {len(frame)} rows: they are too few or too alike")
     return frame[~held], frame[held]

@@ -14,6 +14,7 @@ from fuserec.evaluation.scoring import liked_threshold, score_split, score_table
 from fuserec.evaluation.splits import Split, split_events, split_ratings
 from fuserec.fitting.inputs import rating_columns
 from fuserec.fitting.pipeline import Fitted
+from fuserec.fitting.refitting import without_reading
 from fuserec.model_selection.splits import rated_rows
 from fuserec.report.privacy import FEWEST_PEOPLE
 
@@ -36,13 +37,10 @@ def held_out_trial(model: FusedRecommender) -> Trial | None:
     features = {
         f"{side.name}_features": _features(fitted, side) for side in (_core.Role.user, _core.Role.item)
     }
-    # The tables are plain now, so nothing is left of how the user's were read.
-    params: dict[str, Any] = {name: None for name in model.get_params(deep=False) if name.endswith("_col")}
-    params |= dict.fromkeys(("feature_kinds", "missing_rating", "rating_levels"))
+    params = without_reading(model.get_params(deep=False))
     params |= {f"{name}_col": name for name in ("time", "count") if name in present}
-    refit = clone(model).set_params(
-        **params, context_cols=[name for name in present if name.startswith("context")]
-    )
+    params["context_cols"] = [name for name in present if name.startswith("context")]
+    refit = clone(model).set_params(**params)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # The first fit gave them.
         splits = [split for split in _splits(refit, ratings, events) if _is_large_enough(split)]
         if not splits:
