@@ -82,7 +82,7 @@ def test_each_block_is_optimal_given_the_other(seed, penalties, precision):
 def test_both_solvers_find_the_same_matrices_and_zeros(params):
     problem = Problem.random(1, n_users=14)
     fused = {"user_fusion": np.inf, "item_fusion": np.inf}
-    admm, fast = fit(problem, **fused, **params), problem.fit(**fused, **params, **TIGHT)
+    admm, fast = fit(problem, **fused, **params), problem.fit(**fused, **params, **TIGHT | {"tol": 1e-9})
     assert admm.summary_.objective == pytest.approx(fast.summary_.objective, rel=1e-8)
     ours, theirs = (np.concatenate([m.ravel() for m in solution_of(model)[2]]) for model in (admm, fast))
     assert ours == pytest.approx(theirs, abs=1e-4)

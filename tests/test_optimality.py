@@ -57,6 +57,23 @@ def test_each_block_is_optimal_given_the_other(seed, penalties, precision):
     assert_never_rises(model.summary_.history)
 
 
+@pytest.mark.parametrize("precision_fusion", [0.2, 5])
+def test_nearly_singular_matrices_are_optimal_too(precision_fusion):
+    rng = np.random.default_rng(0)
+    problem = Problem.random(0, n_users=16, n_items=7, share=0.85)
+    shared = 3.5 * rng.normal(size=(16, 2)) @ rng.normal(size=(2, 7))
+    problem.ratings["rating"] += shared[problem.ratings["user"], problem.ratings["item"]]
+    penalties = {"precision_fusion": precision_fusion, "sparsity": 0.01, "precision_prior": 0.01}
+    model = problem.fit(user_fusion=np.inf, item_fusion=np.inf, **penalties, tol=1e-6, max_iter=5000)
+    alpha, beta, omegas = solution_of(model)
+    assert (
+        min(np.linalg.eigvalsh(omega)[1] / omega.diagonal().max() for omega in omegas) < 0.1
+    )  # two directions
+    best = reference.best_precision(problem, problem.residuals(alpha, beta), weights_of(model))
+    assert model.summary_.objective == pytest.approx(best, rel=1e-5)
+    assert_never_rises(model.summary_.history)
+
+
 def test_those_problems_have_zero_fused_and_split_entries():
     kinds = set()
     for penalties in PENALTIES:

@@ -6,10 +6,13 @@
 namespace fuserec {
 namespace {
 
-constexpr double kPilotTol = 3e-3;
+constexpr double kPilotTol = 1e-2;
 constexpr double kLeastNoiseShare =
     0.02;                             // The moment estimate of the noise is a difference, and can vanish.
 constexpr double kLeastExcess = 0.1;  // Of squared gradients over what noise alone gives.
+// With more ratings per coefficient than this, residuals measure the noise. The measuring starts from a share
+// of the variance, and ends when a fit confirms a share of the noise that it assumed.
+constexpr double kRatingsPerCoefficient = 2, kFirstNoiseShare = 0.7, kSettledNoise = 0.8;
 constexpr double kTauPerSd = 0.4;
 constexpr double kDefaultPrior = 10;
 // An entry becomes non-zero when its residuals' products add up to this many standard errors, for an entry
@@ -54,8 +57,15 @@ Moments column_moments(double* g, const double* h, Index n, double variance) {
   return moments;
 }
 
+// How the variance around the fully fused fit divides between the coefficients and the noise, by moments.
+struct VarianceSplit {
+  double variance, noise;
+  bool well_determined;  // Whether the residuals of a fit can measure the noise.
+};
+
 // Sets the fusion weights for independent ratings of unit variance, and a first guess at the noise.
-void weigh_fusion(const Problem& problem, Execution& execution, Pilot& pilot, std::vector<double>& residual) {
+VarianceSplit weigh_fusion(const Problem& problem, Execution& execution, Pilot& pilot,
+                           std::vector<double>& residual) {
   MeanLoss loss(problem, execution);
   const BlockMatrices identity(problem.data);
   std::vector<double> gradient, curvature;
@@ -92,6 +102,30 @@ void weigh_fusion(const Problem& problem, Execution& execution, Pilot& pilot, st
     pilot.defaults.*weight =
         std::min(2 * force / count(problem.design.terms()[term].rated), sides[term].ceiling / 2);
   }
+  return {variance, noise, !exact && noise < variance && n > kRatingsPerCoefficient * loss.size()};
+}
+
+// Moments count what correlated features share once for each, and so can find far too little noise. This
+// measures it instead, by fits that come down from strong weights, where they are quick.
+void correct_fusion(const Problem& problem, const VarianceSplit& moments, Pilot& pilot, MeanSolver& solver) {
+  const Weights guessed = pilot.defaults;
+  const auto set_weights = [&](double noise) {
+    const double factor =
+        noise / moments.noise * std::sqrt((moments.variance - moments.noise) / (moments.variance - noise));
+    for (const auto weight : {&Weights::user_fusion, &Weights::item_fusion}) {
+      if (guessed.*weight < kFullyFused)
+        pilot.defaults.*weight = std::min(factor * guessed.*weight, pilot.ceiling.*weight / 2);
+    }
+  };
+  double noise = std::max(moments.noise, kFirstNoiseShare * moments.variance);
+  while (noise > moments.noise) {
+    set_weights(noise);
+    solver.descend(BlockMatrices(problem.data), pilot.defaults, kPilotTol, 0);
+    const double measured = residual_variance(problem, solver.residual(), solver.n_levels(), 0);
+    if (measured > kSettledNoise * noise) return;
+    noise = measured;
+  }
+  pilot.defaults = guessed;
 }
 
 void weigh_precision(const Problem& problem, Execution& execution, Pilot& pilot,
@@ -156,11 +190,12 @@ Pilot::Pilot(const Problem& problem, const Options& options, Execution& executio
     : precision(problem.precision), brief(leaves_nothing(problem, options)), fused(problem.design.zeros()) {
   if (!problem.after_factors()) problem.shared.common_level->fit(fused, execution);
   std::vector<double> residual;
-  weigh_fusion(problem, execution, *this, residual);
+  const VarianceSplit moments = weigh_fusion(problem, execution, *this, residual);
   if (problem.after_factors() || brief) {
     light = fused;
   } else {
     MeanSolver solver(problem, fused, execution);
+    if (moments.well_determined) correct_fusion(problem, moments, *this, solver);
     solver.descend(BlockMatrices(problem.data), defaults, kPilotTol, 0);
     light = solver.coefficients();
     residual = solver.residual();

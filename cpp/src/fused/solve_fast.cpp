@@ -10,7 +10,7 @@ namespace {
 // A block is not worth solving far beyond what the other block's next move will undo.
 constexpr double kMeanReduction = 0.1;
 constexpr double kPrecisionReduction = 0.3;
-constexpr double kReductionBetweenScreens = 0.05;
+constexpr double kReductionBetweenScreens = 0.1;
 constexpr Index kManyLinks = 10'000;
 constexpr int kPatience = 20;
 

@@ -19,7 +19,6 @@ PRECISION_FUSION_STEP = 3.0
 MOST_STEPS = 12
 LEAST_GAIN = 1e-4  # A smaller relative gain is not worth another step.
 CLEAR_GAIN = 1.5  # In standard errors.
-FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so walks look further.
 PAIRS_PER_RATING = 4  # Past this many correlated pairs, each step down in sparsity doubles the time of a fit.
 
 # TLP does not shrink differences beyond tau, so it wants weights far above the best L1 weight.
@@ -34,7 +33,7 @@ class Search:
         self._given = trials.settings.given
         self._auto = trials.settings.auto if trials.settings.tunes else ()
         self._fusion = tuple(name for name in MEAN_FUSION if name in self._auto)
-        self.thorough = len(trials.held_out) < FEW_RATINGS
+        self.thorough = trials.thorough
 
     def run(self) -> Trial:
         if "tau" not in self._trials.names:
@@ -60,7 +59,8 @@ class Search:
             best = self._trials.run(
                 {name: best.weights[name] for name in best.weights if name != "sparsity"}, best
             )
-        best = self._walk(best, self._fusion, FUSION_STEP**0.5)
+        if self.thorough or not diagonal_first:  # With many links this costs much and gains little.
+            best = self._walk(best, self._fusion, FUSION_STEP**0.5)
         if diagonal_first:
             best = _better(self._walk(best, ("sparsity",), SPARSITY_STEP), diagonal)
         if self.thorough and "precision_fusion" in self._auto:
@@ -78,7 +78,9 @@ class Search:
         return best if gain.mean() > CLEAR_GAIN * gain.std() / np.sqrt(len(gain)) else path[0]
 
     def _walk(self, start: Trial, names: tuple[str, ...], step: float) -> Trial:
-        """Goes down or else up, and then tries the bottom of the parabola through the best three points."""
+        """Goes one way or else the other, and then tries the bottom of a parabola through three points."""
+        if names != ("sparsity",) and not self.thorough:
+            step = 1 / step  # Stronger fusion is quicker to fit, so on large data it comes first.
         line = self._follow(start, names, 1 / step)[::-1]
         if _best_of(line[::-1]) is start:
             line += self._follow(start, names, step)[1:]

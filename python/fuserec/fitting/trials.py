@@ -14,7 +14,9 @@ Weights = dict[str, float]
 OnProgress = Callable[[str, int], None]
 
 SEARCH_TOL = 3e-3  # Held-out scores have settled long before the objective has.
+ROUGH_TOL = 1e-2  # For L1 on large data, where a fit is costly and its score changes smoothly.
 SEARCH_MAX_ITER = 30
+FEW_RATINGS = 5000  # Held out. Below this, scores are noisy and fits are cheap, so a search looks further.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,7 @@ class Trials:
         self.held_out = held_out
         self._data = data
         self._rows = held_out.rows()
+        self.thorough = len(held_out) < FEW_RATINGS
         self._options = loosened(settings.options)
         self._options.draft = share < 1
         self._share = share
@@ -89,7 +92,10 @@ class Trials:
         warm = None if start is None else start.model
         # Weights are those of the final fit. Here a pair has share^2 of its raters, so share of its noise.
         scaled = {name: value * (self._share if name == "sparsity" else 1) for name, value in weights.items()}
-        model = fit_weights(self._data, self._options, scaled, warm, threads, self._on_progress)
+        options = self._options.copy()
+        if not self.thorough and self.settings.tunes and weights.get("tau", np.inf) == np.inf:
+            options.tol = max(options.tol or 0, ROUGH_TOL)
+        model = fit_weights(self._data, options, scaled, warm, threads, self._on_progress)
         found = {name: getattr(model.summary.penalties, name) for name in self.names}
         used = {
             n: weights.get(n, value / (self._share if n == "sparsity" else 1))

@@ -59,19 +59,24 @@ double BlockInverse::compute(const BlockMatrices& omega, const double* value, In
   return log_determinant + std::log(product);
 }
 
-void BlockInverse::leading_direction(const double* value, double* out) {
-  constexpr double kStiff = 6;
+int BlockInverse::remove_leading(const double* value, Leading* out) {
+  int rank = 0;
+  while (rank < kMostLeading && remove_direction(value, rank, out)) ++rank;
+  return rank;
+}
+
+bool BlockInverse::remove_direction(const double* value, int rank, Leading* out) {
+  constexpr double kStiff = 8;
   constexpr int kPowerSteps = 4;  // A stiff direction stands far out, so few are needed.
-  std::fill_n(out, places_.size(), 0.0);
   // It inflates the variances of its ratings, so the most inflated one starts the power method.
   const auto inflation = [&](Index k) { return value[first_ + k] * (*this)(first_ + k, first_ + k); };
   Index seed = 0;
   for (Index k = 1; k < count(places_); ++k) seed = inflation(k) > inflation(seed) ? k : seed;
   const Place& root = places_[places_[seed].root];
   const Index n = root.size;
-  if (1 + n * (inflation(seed) - 1) < kStiff) return;
+  if (1 + n * (inflation(seed) - 1) < kStiff) return false;
 
-  const double* inverse = dense_.data() + root.row_start;
+  double* inverse = dense_.data() + root.row_start;
   image_.assign(inverse + places_[seed].position * Offset(n),
                 inverse + (places_[seed].position + 1) * Offset(n));
   direction_.resize(n);
@@ -81,10 +86,19 @@ void BlockInverse::leading_direction(const double* value, double* out) {
     multiply(direction_.data(), inverse, 1, n, n, image_.data());
     lambda = std::sqrt(dot(image_.data(), image_.data(), n));
   }
-  if (!(lambda * value[first_ + seed] >= kStiff)) return;
-  for (Index k = 0; k < count(places_); ++k) {
-    if (places_[k].root == places_[seed].root) out[k] = image_[places_[k].position] / std::sqrt(lambda);
+  if (!(lambda * value[first_ + seed] >= kStiff)) return false;
+  // For any v, w = Sigma v / sqrt(v' Sigma v) leaves Sigma - w w' positive semidefinite.
+  const double scale = 1 / std::sqrt(dot(direction_.data(), image_.data(), n));
+  for (double& w : image_) w *= scale;
+  for (Index a = 0; a < n; ++a) {
+    const double w = image_[a];
+    for (Index b = 0; b < n; ++b) inverse[Offset(a) * n + b] -= w * image_[b];
   }
+  if (rank == 0) std::fill_n(out, places_.size(), Leading{});
+  for (Index k = 0; k < count(places_); ++k) {
+    if (places_[k].root == places_[seed].root) out[k][rank] = image_[places_[k].position];
+  }
+  return true;
 }
 
 }  // namespace fuserec

@@ -3,11 +3,15 @@
 // ratings.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "fused/precision/block_matrices.h"
 
 namespace fuserec {
+
+inline constexpr int kMostLeading = 4;
+using Leading = std::array<double, kMostLeading>;  // One rating's place in each leading direction.
 
 class BlockInverse {
  public:
@@ -20,9 +24,9 @@ class BlockInverse {
     return row.root == column.root ? dense_[row.row_start + column.position] : 0;
   }
 
-  // Writes sqrt(lambda) v for the inverse's leading eigenpair, per rating of the block; or zeros, unless
-  // lambda is many times the variance of a single rating given the others.
-  void leading_direction(const double* value, double* out);
+  // Takes out of the inverse the directions whose variance is many times that of a single rating given the
+  // others, and returns their number. If there are any, writes sqrt(lambda) v per rating of the block.
+  int remove_leading(const double* value, Leading* out);
 
  private:
   struct Place {
@@ -33,6 +37,7 @@ class BlockInverse {
   };
 
   Index find_root(Index k);
+  bool remove_direction(const double* value, int rank, Leading* out);
 
   Index first_ = 0;
   std::vector<Place> places_;

@@ -3,10 +3,12 @@
 // The method is proximal gradient over a working set of entries. With Sigma_i the inverse of Omega_i, a
 // user's copy of entry (j, l) has gradient e_j e_l - Sigma_jl and curvature Sigma_jj Sigma_ll + Sigma_jl^2,
 // both halved on the diagonal (where the two curvature terms are one). Each copy steps by its own curvature,
-// times a common Barzilai-Borwein length, and EntryProx fuses and thresholds them. A step that raises the
-// objective or leaves the positive definite matrices is shortened.
+// times a common Barzilai-Borwein length, and EntryProx fuses and thresholds them. Nearly singular matrices
+// add a barrier to that model (StiffBlocks), and coordinate descent then solves it over their entries. A step
+// that raises the objective or leaves the positive definite matrices is shortened.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "fused/precision/block_inverse.h"
@@ -37,13 +39,16 @@ class PrecisionSolver {
   double objective(const std::vector<double>& residual, const Weights& weights);
 
  private:
-  // Values per copy are grouped by entry, so that the pass over entries and the pass over blocks each write
-  // their own memory in order. Entries 0..n_items-1 are the diagonal.
+  static constexpr Index kEntryGrain = 64;
+
+  // Entries 0..n_items-1 are the diagonal. Most entries have one value for all users, and then cost a step
+  // next to nothing. The others are called split.
   struct Point {
-    Buffer<double> copy;
-    std::vector<double> shared;
-    Buffer<double> covariance;  // Per slot.
-    Buffer<double> leading;     // Per rating, for StiffBlocks.
+    std::vector<double> shared;       // Per entry.
+    std::vector<std::uint8_t> split;  // Per entry.
+    Buffer<double> covariance;        // Per slot.
+    std::vector<int> rank;            // Per block, and the next per rating: for StiffBlocks.
+    Buffer<Leading> leading;
     double log_determinant = 0;
   };
   struct Move {
@@ -60,11 +65,51 @@ class PrecisionSolver {
     }
   };
 
+  // The loss at point_, for one copy or summed over an entry's. The curvature leaves out StiffBlocks' part.
+  struct Loss {
+    double linear = 0;  // The slope of 1/2 e' Omega e.
+    double slope = 0, curvature = 0;
+  };
+  struct EntryLoss {
+    Loss total;
+    double largest_slope = 0, largest_curvature = 0;  // In size, of one copy.
+    Index n_stiff = 0;
+  };
+  struct StiffCopy {
+    Index a, b;
+    Index position;  // Among the entry's copies.
+  };
+  struct Scratch {
+    EntryProx prox;
+    std::vector<double> z, z_before, z_new;  // Per copy of an entry.
+    std::vector<StiffBlocks::Derivatives> barriers;
+    BlockInverse inverse;
+  };
+
   void load(PrecisionMatrices matrices);
-  EntryPenalty penalty_of(Index entry, const Weights& weights) const;
-  Move propose(Index entry, const std::vector<double>& residual, const Weights& weights, int thread);
-  Move propose_all(const std::vector<double>& residual, const Weights& weights);
   Move invert(Point& point, Buffer<double>& value);
+  bool is_diagonal(Index entry) const { return entry < problem_.data.items.size; }
+  Index n_raters(Index entry) const { return copy_start_[entry + 1] - copy_start_[entry]; }
+  const Copy* copies_of(Index entry) const { return copies_.data() + copy_start_[entry]; }
+  EntryPenalty penalty_of(Index entry, const Weights& weights) const;
+  // Writes the values of an entry's copies to z.
+  void gather(Index entry, const Point& point, const Buffer<double>& value, std::vector<double>& z) const;
+  // The prior and the penalty of an entry with these values.
+  double price(Index entry, const std::vector<double>& z, double shared, const Weights& weights,
+               Scratch& scratch) const;
+  double price_together(Index entry, double value, const Weights& weights) const;
+
+  // These are in proposal.cpp.
+  Loss loss_of(const Copy& copy, const std::vector<double>& residual) const;
+  void linearise(const std::vector<double>& residual);
+  Move propose(const std::vector<double>& residual, const Weights& weights);
+  double descend_entry(Index entry, const std::vector<double>& residual, const Weights& weights,
+                       Scratch& scratch);
+  std::optional<double> descend_together(Index entry, const Weights& weights, const Scratch& scratch,
+                                         double damping);
+  double descend_apart(Index entry, const std::vector<double>& residual, const Weights& weights,
+                       Scratch& scratch, double damping);
+  Move move_of(Index entry, const std::vector<double>& residual, const Weights& weights, Scratch& scratch);
 
   const Problem& problem_;
   Execution& execution_;
@@ -72,15 +117,14 @@ class PrecisionSolver {
   std::vector<PrecisionMatrices::Entry> entries_;
   std::vector<Index> copy_start_;  // Per entry.
   Buffer<Copy> copies_;
-  Buffer<Index> copy_of_;  // Per slot.
+  std::vector<Index> block_order_;  // By falling number of links.
   Point point_, trial_;
-  Buffer<double> trial_value_;  // Per slot.
-  Buffer<double> give_;         // Per copy: its trial value's response to a pull on it.
+  Buffer<double> trial_value_;  // Per slot. Until invert() fills it, it is set only for split entries.
+  std::vector<EntryLoss> losses_;
+  Buffer<StiffCopy> stiff_copies_;  // An entry's begin where its copies do.
   StiffBlocks stiff_;
   double lipschitz_ = 1.5;
-  PerThread<EntryProx> prox_;
-  PerThread<std::vector<double>> products_;  // e_a e_b, per copy of an entry.
-  PerThread<BlockInverse> inverse_;
+  PerThread<Scratch> scratch_;
 };
 
 }  // namespace fuserec

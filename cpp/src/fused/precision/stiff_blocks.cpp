@@ -1,100 +1,118 @@
 #include "fused/precision/stiff_blocks.h"
 
-#include <cmath>
+#include <algorithm>
+#include <utility>
 
 namespace fuserec {
 namespace {
 
-constexpr std::size_t kMostBlocks = 16;
-constexpr int kMostTrials = 4;
-constexpr int kSweeps = 50;
-constexpr double kAgreement = 0.1;
+template <int Rank = kMostLeading>
+double inner(const Leading& x, const Leading& y) {
+  double sum = x[0] * y[0];
+  for (int k = 1; k < Rank; ++k) sum += x[k] * y[k];
+  return sum;
+}
+
+// Gauss-Jordan, which needs no pivoting on a positive definite matrix.
+template <int Rank>
+void invert(std::array<Leading, kMostLeading>& matrix) {
+  for (int k = 0; k < Rank; ++k) {
+    const double scale = 1 / std::exchange(matrix[k][k], 1.0);
+    for (int c = 0; c < Rank; ++c) matrix[k][c] *= scale;
+    for (int r = 0; r < Rank; ++r) {
+      const double factor = r == k ? 0 : std::exchange(matrix[r][k], 0.0);
+      for (int c = 0; r != k && c < Rank; ++c) matrix[r][c] -= factor * matrix[k][c];
+    }
+  }
+}
 
 }  // namespace
 
-void StiffBlocks::set_push(const Dataset& data, const Stiff& stiff) {
-  for (Index r = data.block_start[stiff.block]; r < data.block_start[stiff.block + 1]; ++r) {
-    push_[r] = 2 * stiff.rise * direction_[r];
-  }
-}
-
-void StiffBlocks::choose(const BlockMatrices& omega, const Buffer<double>& leading) {
-  const Dataset& data = *omega.data;
-  n_trials_ = 0;
-  bend_ = 0;
+void StiffBlocks::choose(const Dataset& data, const std::vector<int>& rank, const Leading* leading,
+                         const double* variance) {
   blocks_.clear();
-  if (omega.links.empty()) return;
-  std::vector<std::pair<double, Index>> by_stiffness;
+  rows_.clear();
+  row_of_.assign(data.size(), -1);
   for (Index block = 0; block < data.n_blocks(); ++block) {
-    if (omega.link_start[block] == omega.link_start[block + 1]) continue;
-    const double* w = leading.data() + data.block_start[block];
-    const double lambda = dot(w, w, data.block_start[block + 1] - data.block_start[block]);
-    if (lambda > 0) by_stiffness.emplace_back(-lambda, block);
-  }
-  if (by_stiffness.empty()) return;
-  push_.assign(data.size(), 0.0);
-  direction_.assign(data.size(), 0.0);
-  std::sort(by_stiffness.begin(), by_stiffness.end());
-  by_stiffness.resize(std::min(by_stiffness.size(), kMostBlocks));
-  for (const auto& [stiffness, block] : by_stiffness) {
-    blocks_.push_back({block, 0, 0, {}});
-    const Index first = data.block_start[block];
-    std::copy(leading.data() + first, leading.data() + data.block_start[block + 1],
-              direction_.data() + first);
+    if (rank[block] == 0) continue;
+    for (Index r = data.block_start[block]; r < data.block_start[block + 1]; ++r) {
+      row_of_[r] = count(rows_);
+      rows_.push_back(
+          {leading[r], {}, std::max(variance[r] - inner(leading[r], leading[r]), 0.0), count(blocks_)});
+    }
+    blocks_.push_back({rank[block], {}, {}});
   }
 }
 
-// How much block k's growth falls per unit of block l's rise.
-Matrix StiffBlocks::coupling(Index n_groups) const {
-  Matrix coupling(count(blocks_), count(blocks_));
-  std::vector<double> group_move(n_groups, 0.0);
-  for (Index k = 0; k < coupling.rows; ++k) {
-    for (const auto& [share, response] : blocks_[k].slots) {
-      coupling(k, k) += share * response.give * share;
-      if (response.group >= 0) group_move[response.group] = share * response.give;
-    }
-    for (Index l = 0; l < k; ++l) {
-      for (const auto& [share, response] : blocks_[l].slots) {
-        if (response.group >= 0) coupling(k, l) += share * group_move[response.group];
-      }
-      coupling(l, k) = coupling(k, l);
-    }
-    for (const auto& [share, response] : blocks_[k].slots) {
-      if (response.group >= 0) group_move[response.group] = 0;
-    }
-  }
-  return coupling;
+void StiffBlocks::start(double caution) {
+  caution_ = caution;
+  for (Row& row : rows_) row.dw = {};
+  Square identity{};
+  for (int k = 0; k < kMostLeading; ++k) identity[k][k] = 1;
+  for (Block& block : blocks_) block.m = block.inverse = identity;
 }
 
-bool StiffBlocks::solve(const Dataset& data, Index n_groups) {
-  bool agrees = true;
-  bend_ = 0;
-  for (Stiff& stiff : blocks_) {
-    stiff.growth = 0;
-    for (const auto& [share, response] : stiff.slots) stiff.growth += share * response.move;
-    const double assumed = 2 * stiff.rise / (1 - 2 * stiff.rise);
-    const double tolerance = kAgreement * std::min(std::abs(assumed) + 1e-12, 1 + assumed);
-    agrees = agrees && n_trials_ > 0 && std::abs(stiff.growth - assumed) <= std::max(tolerance, 1e-3);
-    bend_ += stiff.rise * stiff.growth;
-  }
-  if (agrees || ++n_trials_ == kMostTrials) return true;
+double StiffBlocks::curvature_of_rest(Index a, Index b, double covariance) const {
+  const Row &i = rows_[row_of_[a]], &j = rows_[row_of_[b]];
+  return i.rest * j.rest + square(covariance - inner(i.w, j.w));
+}
 
-  // Gauss-Seidel. With x = 1 - 2 rise, each equation  1/x - 1 = growth  is a quadratic with one positive
-  // root.
-  const Matrix falls = coupling(n_groups);
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (Index k = 0; k < count(blocks_); ++k) {
-      Stiff& stiff = blocks_[k];
-      const double b = 1 + stiff.growth + falls(k, k) * (stiff.rise - 0.5);
-      const double root = std::sqrt(square(b) + 2 * falls(k, k));
-      const double x = b > 0 ? 2 / (b + root) : (root - b) / std::max(falls(k, k), 1e-12);
-      const double change = 0.5 * (1 - x) - stiff.rise;
-      stiff.rise += change;
-      for (Index l = 0; l < count(blocks_); ++l) blocks_[l].growth -= falls(l, k) * change;
-    }
+template <int Rank>
+StiffBlocks::Derivatives StiffBlocks::at(const Row& i, const Row& j) const {
+  const Square& inverse = blocks_[i.block].inverse;
+  Leading yi, yj;  // inverse(M) w
+  for (int k = 0; k < Rank; ++k) {
+    yi[k] = inner<Rank>(inverse[k], i.w);
+    yj[k] = inner<Rank>(inverse[k], j.w);
   }
-  for (const Stiff& stiff : blocks_) set_push(data, stiff);
-  return false;
+  const double half = &i == &j ? 0.5 : 1;
+  const double ii = inner<Rank>(i.w, yi), ij = inner<Rank>(i.w, yj), jj = inner<Rank>(j.w, yj);
+  const double rise = ij - i.rest * inner<Rank>(i.dw, yj) - j.rest * inner<Rank>(j.dw, yi);
+  const double linear = 2 * square(rise) + (Rank > 1 ? ii * jj - square(ij) : 0);
+  return {half * (inner<Rank>(i.w, j.w) - rise),
+          caution_ * half * (half * linear + i.rest * jj + j.rest * ii)};
+}
+
+// Most stiff blocks have one direction, which needs a tenth of the arithmetic.
+StiffBlocks::Derivatives StiffBlocks::at(Index a, Index b) const {
+  const Row &i = rows_[row_of_[a]], &j = rows_[row_of_[b]];
+  return blocks_[i.block].rank == 1 ? at<1>(i, j) : at<kMostLeading>(i, j);
+}
+
+template <int Rank>
+void StiffBlocks::move(Row& i, Row& j, double x) {
+  Block& block = blocks_[i.block];
+  const double step = (&i == &j ? 0.5 : 1) * caution_ * x;
+  const auto add = [&](Row& row, const Leading& w) {
+    const Leading before = row.dw;
+    for (int k = 0; k < Rank; ++k) row.dw[k] += step * w[k];
+    for (int r = 0; r < Rank; ++r) {
+      for (int c = 0; c < Rank; ++c)
+        block.m[r][c] += step * row.w[r] * w[c] - row.rest * (row.dw[r] * row.dw[c] - before[r] * before[c]);
+    }
+  };
+  add(i, j.w);
+  add(j, i.w);
+  for (int r = 0; r < Rank; ++r) std::copy_n(block.m[r].begin(), Rank, block.inverse[r].begin());
+  invert<Rank>(block.inverse);
+}
+
+void StiffBlocks::move(Index a, Index b, double x) {
+  Row &i = rows_[row_of_[a]], &j = rows_[row_of_[b]];
+  blocks_[i.block].rank == 1 ? move<1>(i, j, x) : move<kMostLeading>(i, j, x);
+}
+
+// With T = (d W)' B (d W), this is half the trace of M + inverse(M) - 2 I + T + inverse(M) T.
+double StiffBlocks::bend() const {
+  double total = 0;
+  for (const Block& block : blocks_) {
+    for (int k = 0; k < kMostLeading; ++k) total += block.m[k][k] + block.inverse[k][k] - 2;
+  }
+  for (const Row& row : rows_) {
+    for (int k = 0; k < kMostLeading; ++k)
+      total += row.rest * row.dw[k] * (row.dw[k] + inner(blocks_[row.block].inverse[k], row.dw));
+  }
+  return 0.5 * total / caution_;
 }
 
 }  // namespace fuserec

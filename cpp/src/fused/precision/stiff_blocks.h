@@ -1,81 +1,74 @@
-// Keeps a few nearly singular matrices from shortening everybody's step.
+// Keeps nearly singular matrices from shortening everybody's step.
 //
-// Shared entries that suit most users can bring one with many ratings close to singular. If Sigma_i then has
-// a leading eigenpair (lambda, v), a move d changes -1/2 logdet by about
+// Shared entries that suit most users bring those with many ratings close to singular. Such a user has
+// Sigma_i = B + W W', where W holds a few leading directions and B is moderate. A move d then changes -1/2
+// logdet by what it would with B alone, and by about
 //
-//   -1/2 log(1 + lambda s),      s = v' d v,
+//   -1/2 logdet M,      M = I + W'd W - (d W)' B (d W),
 //
-// whose curvature lambda^2 / 2 no diagonal metric can see. So the step takes that term implicitly: the
-// gradient gains mu v v', where mu = 1/2 (lambda - lambda / (1 + lambda s)) is how far the term's slope will
-// have risen at the end of the step. A trial step gives s, and how s responds to mu, and a small system then
-// gives mu.
+// a barrier whose curvature no diagonal metric can see. So a step's model holds this term whole, with B taken
+// as diagonal. It couples the entries only through M and d W, which are cheap to keep up to date while the
+// entries move one at a time.
 #pragma once
 
 #include <vector>
 
-#include "fused/precision/block_matrices.h"
+#include "fused/precision/block_inverse.h"
 
 namespace fuserec {
 
 class StiffBlocks {
  public:
-  // Picks the stiffest blocks. `leading` is sqrt(lambda) v per rating, and 0 in blocks that are not stiff.
-  void choose(const BlockMatrices& omega, const Buffer<double>& leading);
+  // `rank` is the number of each block's directions, `leading` their W per rating, and `variance` Sigma's
+  // diagonal.
+  void choose(const Dataset& data, const std::vector<int>& rank, const Leading* leading,
+              const double* variance);
+  // Starts from d = 0. The model is that of the move `caution` d, divided by `caution`, so that a caution
+  // above 1 keeps a margin from singular.
+  void start(double caution);
 
   bool empty() const { return blocks_.empty(); }
+  bool holds(Index rating) const { return row_of_[rating] >= 0; }
 
-  // What the gradient of the entry between two ratings gains, before halving on the diagonal.
-  double slope(Index a, Index b) const { return push_[a] * direction_[b]; }
-  // The part of its curvature that is taken implicitly, before halving twice on the diagonal.
-  double curvature(Index a, Index b) const { return 2 * square(direction_[a] * direction_[b]); }
+  // The methods below take two ratings of a block that it holds.
+  // B_aa B_bb + B_ab^2, given Sigma_ab.
+  double curvature_of_rest(Index a, Index b, double covariance) const;
 
-  // How a slot's value has moved in a trial step, and would move per unit of pull. Slots with the same
-  // `group` move as one; those with -1 move alone.
-  struct Response {
-    double move;
-    double give;
-    Index group;
+  // What the barrier adds for their copy, beyond the gradient at d = 0.
+  struct Derivatives {
+    double slope, curvature;
   };
-
-  // Reads a trial step, and says whether it is close to what mu assumed. If not, updates mu for another
-  // trial.
-  template <class ResponseOf>
-  bool settle(const BlockMatrices& omega, Index n_groups, ResponseOf response_of) {
-    for (Stiff& stiff : blocks_) {
-      stiff.slots.clear();
-      const auto add = [&](Index slot, double share) { stiff.slots.push_back({share, response_of(slot)}); };
-      const std::vector<double>& w = direction_;
-      for (Index r = omega.data->block_start[stiff.block]; r < omega.data->block_start[stiff.block + 1];
-           ++r) {
-        add(r, w[r] * w[r]);
-      }
-      for (Index k = omega.link_start[stiff.block]; k < omega.link_start[stiff.block + 1]; ++k) {
-        add(omega.slot_of(k), 2 * w[omega.links[k].a] * w[omega.links[k].b]);
-      }
-    }
-    return solve(*omega.data, n_groups);
+  Derivatives at(Index a, Index b) const;
+  // Whether a move of that copy by x is short enough, in the barrier's own metric, to trust its derivatives.
+  bool allows(const Derivatives& here, double x) const {
+    return caution_ * here.curvature * square(x) < 0.125;
   }
+  void move(Index a, Index b, double x);
 
-  // The sum of mu s: the part of the last trial's curvature that is accounted for here.
-  double bend() const { return bend_; }
+  // d' (change of the barriers' gradient): the part of a move's curvature that is accounted for here.
+  double bend() const;
 
  private:
-  // In units of lambda: growth = lambda s, and rise = mu / lambda.
-  struct Stiff {
-    Index block;
-    double rise = 0, growth = 0;
-    std::vector<std::pair<double, Response>> slots;  // With the growth per unit of their move.
+  using Square = std::array<Leading, kMostLeading>;
+  struct Row {
+    Leading w, dw;
+    double rest;  // B's diagonal.
+    Index block;  // In blocks_.
+  };
+  struct Block {
+    int rank;
+    Square m, inverse;
   };
 
-  bool solve(const Dataset& data, Index n_groups);
-  Matrix coupling(Index n_groups) const;
-  void set_push(const Dataset& data, const Stiff& stiff);
+  template <int Rank>
+  Derivatives at(const Row& i, const Row& j) const;
+  template <int Rank>
+  void move(Row& i, Row& j, double x);
 
-  std::vector<Stiff> blocks_;
-  std::vector<double> direction_;  // Per rating: `leading` in the chosen blocks, else 0.
-  std::vector<double> push_;       // Per rating: 2 rise leading.
-  int n_trials_ = 0;
-  double bend_ = 0;
+  std::vector<Index> row_of_;  // Per rating, or -1.
+  std::vector<Row> rows_;
+  std::vector<Block> blocks_;
+  double caution_ = 1;
 };
 
 }  // namespace fuserec

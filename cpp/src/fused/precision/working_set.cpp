@@ -17,22 +17,30 @@ void PrecisionSolver::load(PrecisionMatrices matrices) {
   for (const Index start : linked.start) copy_start_.push_back(n + start);
   const Index n_copies = copy_start_.back();
   copies_.resize(n_copies);
-  copy_of_.resize(n_copies);
-  for (auto* values :
-       {&point_.copy, &trial_.copy, &point_.covariance, &trial_.covariance, &trial_value_, &give_}) {
-    values->resize(n_copies);
-  }
+  stiff_copies_.resize(n_copies);
+  for (auto* values : {&point_.covariance, &trial_.covariance, &trial_value_}) values->resize(n_copies);
   execution_.for_each(n_copies, 16384, [&](Index k, int) {
     const Index slot = k < n ? raters.members[k] : omega_.slot_of(linked.members[k - n]);
     const Index a = slot < n ? slot : omega_.links[slot - n].a,
                 b = slot < n ? slot : omega_.links[slot - n].b;
     copies_[k] = {slot, a, b, problem_.product_correction(a, b)};
-    copy_of_[slot] = k;
-    point_.copy[k] = omega_.value[slot];
   });
-  trial_.shared = point_.shared;
-  point_.leading.resize(n);
-  trial_.leading.resize(n);
+  point_.split.assign(point_.shared.size(), 0);
+  for (Index r = 0; r < n; ++r)
+    point_.split[data.ratings.item[r]] |= omega_.value[r] != point_.shared[data.ratings.item[r]];
+  for (Index k = 0; k < count(omega_.links); ++k) {
+    const Index entry = data.items.size + omega_.links[k].entry;
+    if (omega_.value[omega_.slot_of(k)] != point_.shared[entry]) point_.split[entry] = 1;
+  }
+  block_order_.resize(data.n_blocks());
+  std::iota(block_order_.begin(), block_order_.end(), 0);
+  const auto n_links = [&](Index block) { return omega_.link_start[block + 1] - omega_.link_start[block]; };
+  std::stable_sort(block_order_.begin(), block_order_.end(),
+                   [&](Index a, Index b) { return n_links(a) > n_links(b); });
+  for (Point* point : {&point_, &trial_}) {
+    point->rank.resize(data.n_blocks());
+    point->leading.resize(n);
+  }
   invert(point_, omega_.value);
 }
 
@@ -42,14 +50,14 @@ PrecisionMatrices PrecisionSolver::matrices() const {
   matrices.diagonal.assign(point_.shared.begin(), point_.shared.begin() + n_items);
   for (Index e = 0; e < count(point_.shared); ++e) {
     const std::size_t n_own = matrices.own.size();
-    for (Index k = copy_start_[e]; k < copy_start_[e + 1]; ++k) {
-      if (point_.copy[k] != point_.shared[e])
-        matrices.own.push_back({copies_[k].a, copies_[k].b, point_.copy[k]});
+    for (Index k = 0; point_.split[e] && k < n_raters(e); ++k) {
+      const Copy& copy = copies_of(e)[k];
+      if (omega_.value[copy.slot] != point_.shared[e])
+        matrices.own.push_back({copy.a, copy.b, omega_.value[copy.slot]});
     }
-    const Index n_raters = copy_start_[e + 1] - copy_start_[e];
-    if (e < n_items || n_raters == 0 || (point_.shared[e] == 0 && matrices.own.size() == n_own)) continue;
+    if (e < n_items || n_raters(e) == 0 || (point_.shared[e] == 0 && matrices.own.size() == n_own)) continue;
     matrices.entries.push_back(
-        {entries_[e - n_items].item_a, entries_[e - n_items].item_b, n_raters, point_.shared[e]});
+        {entries_[e - n_items].item_a, entries_[e - n_items].item_b, n_raters(e), point_.shared[e]});
   }
   std::sort(matrices.own.begin(), matrices.own.end());
   return matrices;

@@ -31,8 +31,7 @@ double EntryProx::add_tangent(const EntryPenalty& weights, const double* z, Inde
   collect(weights, z, p, shared);
   levels_.linearise(weights.tau);
   const auto tangent = [&](double value) {
-    return weights.fusion * levels_.tangent(value) +
-           (std::abs(value) > weights.tau ? std::copysign(weights.sparsity, value) : 0);
+    return weights.fusion * levels_.tangent(value) + weights.relief(value);
   };
   const double of_shared = tangent(shared);
   for (Index k = 0; k < p; ++k) weighted_target[k] += z[k] == shared ? of_shared : tangent(z[k]);
@@ -89,10 +88,7 @@ double EntryProx::step(const EntryPenalty& weights, const double* z, Index p, do
     total_weight += weight[k];
     total_target += weighted_target[k];
   }
-  const double excess = std::abs(total_target) - weights.sparsity * weights.n_users;
-  const double level = excess > 0 ? std::copysign(excess, total_target) / total_weight : 0;
-  const double share =
-      (total_target - total_weight * level) / weights.n_users;  // Of the sparsity's subgradient.
+  const auto [level, share] = weights.common(total_weight, total_target);
   double largest_force = std::abs(tangent - share), largest_target = std::abs(tangent);
   for (Index k = 0; k < p; ++k) {
     largest_force = std::max(largest_force, std::abs(weighted_target[k] - weight[k] * level - share));

@@ -14,6 +14,7 @@
 // instead iterates over pairs and thresholds afterwards, which under TLP is not always exact.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "fused/prox/levels.h"
@@ -30,6 +31,32 @@ struct EntryPenalty {
   // True if forces of at most this size cannot tear any of p raters from the other users.
   bool keeps_fused(double largest_force, Index p) const {
     return largest_force <= fusion * std::max<double>(n_users - p, 0.5 * n_users);
+  }
+
+  // The penalty if all users have this value.
+  double together(double value) const { return sparsity * n_users * std::min(std::abs(value), tau); }
+  // What TLP's tangent at this value takes back from one user's sparsity.
+  double relief(double value) const { return std::abs(value) > tau ? std::copysign(sparsity, value) : 0; }
+
+  // The best value for all users at once, given the sums of w and of w a.
+  struct Common {
+    double level;
+    double share;  // Each user's, of the sparsity's subgradient.
+  };
+  Common common(double weight, double weighted_target) const {
+    const double excess = std::abs(weighted_target) - sparsity * n_users;
+    const double level = excess > 0 ? std::copysign(excess, weighted_target) / weight : 0;
+    return {level, (weighted_target - weight * level) / n_users};
+  }
+
+  // EntryProx::step from sums alone, where all users have the value z, or nothing if some may part.
+  // largest_force(level) must bound |w (a - level)| over the p raters.
+  template <class LargestForce>
+  std::optional<double> step_together(Index p, double z, double weight, double weighted_target,
+                                      LargestForce largest_force) const {
+    const auto [level, share] = common(weight, weighted_target + n_users * relief(z));
+    const bool stays = keeps_fused(largest_force(level) + std::abs(relief(z) - share), p);
+    return stays && (sparsity <= fusion * p || level == 0) ? std::optional(level) : std::nullopt;
   }
 };
 
