@@ -10,6 +10,8 @@ namespace {
 
 constexpr Offset kFewestDefaultPairs = 25'000'000;
 constexpr Offset kDefaultPairsPerRating = 5;
+// In a short survey all pairs may correlate strongly, and then that is no background.
+constexpr float kLargestBackground = 0.05f;
 constexpr Index kMostPerUser = 2'000;  // A user's correlations are worked out as one square matrix.
 
 // The largest number of ratings that a user may bring, if the pairs are to stay within the budget.
@@ -54,38 +56,44 @@ bool has_evidence(const PairTally& sums) {
          sums.bb - square(sums.b) / sums.n > 1e-3f * sums.bb;
 }
 
-// Its q_value is still the two-sided p-value.
+// The two-sided p-value, if a pair without a link has a correlation that scatters this much around 0.
+float p_value(const LinkTest& test, float background) {
+  // The statistic cannot pass sqrt(n), so its tails are lighter than normal ones. This is the first term of
+  // the saddlepoint correction for products with random signs, at a kurtosis of 2, which clipped products
+  // exceed.
+  const float t_squared = square(test.correlation) / (square(test.std_error) + square(background));
+  return std::erfc(std::sqrt(t_squared * (1 + t_squared / (3 * test.n_users)) / 2));
+}
+
 LinkTest test_of(Index item_a, Index item_b, const PairTally& sums) {
   const float norm =
       std::sqrt(sums.aa - square(sums.a) / sums.n) * std::sqrt(sums.bb - square(sums.b) / sums.n);
   const float correlation = std::clamp((sums.ab - sums.a * sums.b / sums.n) / norm, -1.0f, 1.0f);
   // A few products can be small by luck, so the error is at least that of independent residuals.
   const float std_error = std::max(std::sqrt(sums.ab_squared) / norm, 1 / std::sqrt(sums.n));
-  LinkTest test{item_a, item_b, Index(sums.n), correlation, std_error, sums.implied / sums.n, 1};
-  // The statistic cannot pass sqrt(n), so its tails are lighter than normal ones. This is the first term of
-  // the saddlepoint correction for products with random signs, at a kurtosis of 2, which clipped products
-  // exceed.
-  const float t_squared = square(test.statistic());
-  test.q_value = std::erfc(std::sqrt(t_squared * (1 + t_squared / (3 * sums.n)) / 2));
-  return test;
+  return {item_a, item_b, Index(sums.n), correlation, std_error, sums.implied / sums.n, 1};
 }
 
 struct TestCount {
   double tests = 0, users = 0;
+  double implied = 0;  // Of its absolute value.
   void operator+=(const TestCount& other) {
     tests += other.tests;
     users += other.users;
+    implied += other.implied;
   }
 };
 
-// Turns p-values into q-values. `tests` holds the smallest p-values of all that were counted. Half of the
+// Sets the q-values. `tests` holds the smallest p-values of all that were counted. Half of the
 // error rate is shared equally, and half by the number of users, as only a pair with many can show a weak
 // link.
 void adjust(std::vector<LinkTest>& tests, TestCount all) {
+  // For normal values, the standard deviation is 1.25 times the mean absolute value.
+  const float background = std::min(float(1.25 * all.implied / std::max(all.tests, 1.0)), kLargestBackground);
   std::vector<std::pair<float, Index>> order;
   for (Index k = 0; k < count(tests); ++k) {
     const double weight = (1 + tests[k].n_users * all.tests / all.users) / 2;
-    order.emplace_back(float(tests[k].q_value / weight), k);
+    order.emplace_back(float(p_value(tests[k], background) / weight), k);
   }
   std::sort(order.begin(), order.end());
   double q_value = 1;
@@ -124,9 +132,9 @@ std::vector<LinkTest> test_links(const FactorModel& factors, const PairSample& s
     }
     const auto close = [&](Index second) {
       if (tallies[second].n >= kFewestCommonRaters && has_evidence(tallies[second])) {
-        tested += {1, tallies[second].n};
         const LinkTest test = test_of(pairs.items[first], pairs.items[second], tallies[second]);
-        if (test.q_value <= fdr) found[first].push_back(test);
+        tested += {1, tallies[second].n, std::abs(test.implied)};
+        if (fdr >= 1 || p_value(test, 0) <= fdr) found[first].push_back(test);
       }
       tallies[second] = {};
     };

@@ -9,7 +9,11 @@
 //
 // They are clipped, so that no single user makes a link. The statistic is the sum of their centred products,
 // divided by the root of the sum of their squared products. It is about standard normal without a link,
-// whatever the distribution of the noise. The q-values are those of Benjamini and Hochberg.
+// whatever the distribution of the noise.
+//
+// Users' levels and tastes give every pair a faint partial correlation, which enough users would reveal. So,
+// as with Efron's empirical null, the typical size of rho widens the null distribution. The q-values are
+// those of Benjamini and Hochberg.
 #pragma once
 
 #include <vector>
