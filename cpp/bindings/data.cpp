@@ -45,24 +45,24 @@ void bind_data(py::module_& module) {
            }),
            "values"_a, "group_end"_a);
 
-  py::class_<PreparedData>(module, "Data")
-      .def(py::init([](const Ratings& ratings, const Array<double>& user_features,
-                       const Array<double>& item_features, bool standardize, const Events& events,
+  py::class_<PreparedData>(module, "Data", "It empties the rows and the events, to spare a copy.")
+      .def(py::init([](Ratings& ratings, const Array<double>& user_features,
+                       const Array<double>& item_features, bool standardize, Events* events,
                        const SparseMatrix& item_words, const SparseFeatures& user_sparse,
                        const SparseFeatures& item_sparse) {
-             const Data data{ratings,
+             const Data data{std::move(ratings),
                              0,
                              0,
                              to_grid(user_features),
                              to_grid(item_features),
                              standardize,
-                             events,
+                             events ? std::move(*events) : Events(),
                              item_words,
                              user_sparse,
                              item_sparse};
              return without_gil([&] { return PreparedData(data); });
            }),
-           "ratings"_a, "user_features"_a, "item_features"_a, "standardize"_a, "events"_a = Events(),
+           "ratings"_a, "user_features"_a, "item_features"_a, "standardize"_a, "events"_a = nullptr,
            "item_words"_a = SparseMatrix(), "user_sparse"_a = SparseFeatures(),
            "item_sparse"_a = SparseFeatures())
       .def("ratings", [](const PreparedData& self) { return to_columns(self.ratings()); });

@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
   bind_io(module, model);
   bind_insight(module, model);
   bind_lists(module, model);
+  bind_sharding(module);
 
   module.def("build_info", [] {
     const BuildInfo info = build_info();

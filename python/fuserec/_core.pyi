@@ -52,7 +52,7 @@ class Data:
         user_features: ArrayLike,
         item_features: ArrayLike,
         standardize: bool,
-        events: Events = ...,
+        events: Events | None = None,
         item_words: SparseMatrix = ...,
         user_sparse: SparseFeatures = ...,
         item_sparse: SparseFeatures = ...,
@@ -299,6 +299,19 @@ def update(
     options: Options,
     threads: int = 0,
 ) -> Model | None: ...
+
+class ShardedFit:
+    def __init__(self, data: Data, options: Options) -> None: ...
+    @staticmethod
+    def supports(options: Options) -> bool: ...
+    def next_stage(
+        self, most_shards: int, threads: int, on_progress: Callable[[str, int], object] | None
+    ) -> int: ...
+    def task(self, shard: int) -> NDArray[np.uint8]: ...
+    def take(self, shard: int, result: NDArray[np.uint8]) -> None: ...
+    def model(self) -> Model: ...
+
+def run_shard(peers: object, threads: int) -> NDArray[np.uint8]: ...
 
 # Files
 

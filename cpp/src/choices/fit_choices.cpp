@@ -11,33 +11,44 @@ namespace {
 constexpr int kSubspaceIterations = 5;
 constexpr double kMostLeftOut = 0.05;  // The share of choices that a quick fit's relations may go without.
 
-Graph graph_of(const Choices& choices, Execution& execution) {
-  std::vector<Index> user, item;
+Graph graph_of(const Choices& choices) {
+  std::vector<Index> item;
   item.reserve(choices.all.size());
   for (const Choice& choice : choices.all) item.push_back(choice.item);
-  user.reserve(choices.all.size());
-  for (Index u = 0; u < choices.n_users(); ++u) user.resize(choices.start[u + 1], u);
-  return Graph(choices.n_users(), choices.n_items, user, item, execution);
+  return Graph(choices.n_items, choices.start, std::move(item), *choices.shards);
 }
 
 // The mean length of a history. Long ones support more neighbours and more directions of taste.
 Index mean_length(const Choices& choices) {
   Index n_active = 0;
   for (Index user = 0; user < choices.n_users(); ++user) n_active += choices.of(user).size > 0;
-  return count(choices.all) / std::max(n_active, 1);
+  return Index(choices.total() / std::max(choices.shards->total(double(n_active)), 1.0));
+}
+
+Index n_all_users(const Choices& choices) { return Index(choices.shards->total(double(choices.n_users()))); }
+
+bool differ_in_strength(const Choices& choices) {
+  std::vector<float> strengths;  // A shard shows two different ones if it has them.
+  for (Index k = 0; k < count(choices.all) && count(strengths) < 2; ++k) {
+    if (k == 0 || choices.all[k].strength != strengths[0]) strengths.push_back(choices.all[k].strength);
+  }
+  strengths = choices.shards->joined(std::move(strengths));
+  return std::adjacent_find(strengths.begin(), strengths.end(), std::not_equal_to<>()) != strengths.end();
 }
 
 // The rank is bounded by the choices per row, and by the shorter side of the matrix.
 Index supported_rank(const Choices& choices) {
-  const Offset n_users = choices.n_users(), n_items = choices.n_items, shorter = std::min(n_users, n_items);
-  const Offset by_choices = 1 + Offset(24) * count(choices.all) / (n_users + n_items);
+  const Offset n_users = n_all_users(choices), n_items = choices.n_items,
+               shorter = std::min(n_users, n_items);
+  const Offset by_choices = 1 + 24 * Offset(choices.total()) / (n_users + n_items);
   const Offset by_shape =
       std::max<Offset>({64, shorter / 48, std::min<Offset>(mean_length(choices) * 3 / 2, shorter / 20)});
   return Index(std::min<Offset>(whole_lines(Index(std::min(by_choices, by_shape))), 1 + shorter / 4));
 }
 
 Grid<float> fit_taste(const Choices& choices, Index rank, Execution& execution) {
-  const Panel items = embed(graph_of(choices, execution), rank, kSubspaceIterations, 0, execution).items;
+  const Panel items =
+      embed(graph_of(choices), rank, kSubspaceIterations, 0, *choices.shards, execution).items;
   return items.to_grid(items.width());
 }
 
@@ -49,9 +60,9 @@ ChoiceBudget::ChoiceBudget(Effort effort, const Choices& choices) {
   rank = std::min(quick ? 16 : 256, supported_rank(choices));
   n_shortlisted = quick ? 48 : 144;
   // A case in time has one target, and any other has several.
-  const Index n_users = choices.n_users();
+  const Index n_users = n_all_users(choices), n_choices = Index(choices.total());
   n_cases = choices.timed ? std::clamp(n_users, 8000, 12000)
-                          : std::clamp(std::max(n_users / 4, count(choices.all) / 100), 3000, 8000);
+                          : std::clamp(std::max(n_users / 4, n_choices / 100), 3000, 8000);
   if (quick) n_cases = choices.timed ? 800 : 400;
   n_content_cases = n_cases / 6;
   n_epochs = 10;
@@ -85,15 +96,14 @@ void fit_rankers(const std::vector<HeldOut>& cases, const ChoiceBudget& budget, 
 }
 
 ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, const ChoiceModel* earlier,
-                        Execution& execution) {
+                        const Shards& shards, Execution& execution) {
   execution.enter("content");
-  Choices choices = collect_choices(data, execution);
+  Choices choices = collect_choices(data, shards, execution);
   const ChoiceBudget budget(effort, choices);
   ChoiceModel model;
   ItemSignals& signals = model.signals;
   signals.n_shortlisted = budget.n_shortlisted;
-  const auto differs = [&](const Choice& choice) { return choice.strength != choices.all[0].strength; };
-  signals.graded = std::any_of(choices.all.begin(), choices.all.end(), differs);
+  signals.graded = differ_in_strength(choices);
   signals.content = fit_content(data, choices.item_counts(), execution);
 
   if (earlier && earlier->signals.graded == signals.graded &&
@@ -107,13 +117,13 @@ ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, 
   }
 
   const std::vector<HeldOut> cases = hold_out(choices, budget.n_cases, seed);
-  const double held_share = 1 - count(choices.all) / (double(data.size()) + count(data.events.user));
+  const double held_share = 1 - choices.total() / shards.total(double(data.size()) + count(data.events.user));
   fit_popularity(choices, signals, execution);
   fit_relations(choices, budget, signals, execution);
   fit_rankers(cases, budget, model, execution);
 
   choices = {};
-  choices = collect_choices(data, execution);
+  choices = collect_choices(data, shards, execution);
   fit_popularity(choices, signals, execution);
   if (budget.refit || held_share > kMostLeftOut) fit_relations(choices, budget, signals, execution);
   model.index();

@@ -29,6 +29,6 @@ void fit_rankers(const std::vector<HeldOut>& cases, const ChoiceBudget& budget, 
 
 // `earlier` may be null. Otherwise it was fitted on most of these rows, and lends its rankers if they suit.
 ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, const ChoiceModel* earlier,
-                        Execution& execution);
+                        const Shards& shards, Execution& execution);
 
 }  // namespace fuserec

@@ -51,7 +51,8 @@ Index History::end_of_tie(Index k) const {
   return end;
 }
 
-History read_history(const Dataset& data, const NewRows* added, Index user, std::vector<Choice>& out) {
+History read_history(const Dataset& data, const NewRows* added, Index user, std::vector<Choice>& out,
+                     Index first_user) {
   std::vector<Row> rows;
   append_rows(data.ratings, data.ratings.value, user, Kind::rating, -kInfinity, rows);
   append_rows(data.events, data.events.count, user, Kind::event, -kInfinity, rows);
@@ -85,7 +86,9 @@ History read_history(const Dataset& data, const NewRows* added, Index user, std:
   }
   if (data.timed()) {
     std::sort(out.begin(), out.end(), [&](const Choice& a, const Choice& b) {
-      return a.time != b.time ? a.time < b.time : scramble(0, user, a.item) < scramble(0, user, b.item);
+      return a.time != b.time
+                 ? a.time < b.time
+                 : scramble(0, first_user + user, a.item) < scramble(0, first_user + user, b.item);
     });
   }
   return {out.data(), count(out)};
@@ -94,10 +97,11 @@ History read_history(const Dataset& data, const NewRows* added, Index user, std:
 std::vector<Index> Choices::item_counts() const {
   std::vector<Index> counts(n_items);
   for (const Choice& choice : all) ++counts[choice.item];
+  shards->add_counts(counts);
   return counts;
 }
 
-Choices collect_choices(const Dataset& data, Execution& execution) {
+Choices collect_choices(const Dataset& data, const Shards& shards, Execution& execution) {
   // Each user's choices are first written where their rows begin, and then moved together.
   const Index n_users = data.users.size;
   std::vector<Index> first_row(n_users + 1), sizes(n_users);
@@ -105,10 +109,10 @@ Choices collect_choices(const Dataset& data, Execution& execution) {
     for (const Index user : *users) ++first_row[user + 1];
   }
   std::partial_sum(first_row.begin(), first_row.end(), first_row.begin());
-  Choices choices{data.items.size, data.timed(), {0}, std::vector<Choice>(first_row.back())};
+  Choices choices{&shards, data.items.size, data.timed(), {0}, std::vector<Choice>(first_row.back())};
   PerThread<std::vector<Choice>> buffers(execution);
   execution.for_each(n_users, 128, [&](Index user, int thread) {
-    const History history = read_history(data, nullptr, user, buffers[thread]);
+    const History history = read_history(data, nullptr, user, buffers[thread], shards.first_user);
     std::copy(history.begin(), history.end(), choices.all.begin() + first_row[user]);
     sizes[user] = history.size;
   });

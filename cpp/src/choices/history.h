@@ -5,6 +5,7 @@
 
 #include "data/dataset.h"
 #include "support/execution.h"
+#include "support/shards.h"
 
 namespace fuserec {
 
@@ -41,11 +42,13 @@ struct NewRows {
 };
 
 // Replaces `out` by the user's history. A new rating replaces those of the fit. A row without a time counts
-// as the earliest if it is from the fit, and as the latest if it is new.
-History read_history(const Dataset& data, const NewRows* added, Index user, std::vector<Choice>& out);
+// as the earliest if it is from the fit, and as the latest if it is new. `first_user` is as in Shards.
+History read_history(const Dataset& data, const NewRows* added, Index user, std::vector<Choice>& out,
+                     Index first_user = 0);
 
-// Every user's history.
+// The history of every user in a shard.
 struct Choices {
+  const Shards* shards = &kAlone;
   Index n_items = 0;
   bool timed = false;
   std::vector<Index> start;  // Per user, and the total.
@@ -53,10 +56,12 @@ struct Choices {
 
   Index n_users() const { return count(start) - 1; }
   History of(Index user) const { return {all.data() + start[user], start[user + 1] - start[user]}; }
+  // These two count the choices of all shards.
+  double total() const { return shards->total(double(all.size())); }
   std::vector<Index> item_counts() const;
 };
 
-Choices collect_choices(const Dataset& data, Execution& execution);
+Choices collect_choices(const Dataset& data, const Shards& shards, Execution& execution);
 
 // A reproducible scramble of two indices.
 inline std::uint64_t scramble(std::uint64_t seed, Index a, Index b) {

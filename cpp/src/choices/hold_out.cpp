@@ -1,5 +1,8 @@
 #include "choices/hold_out.h"
 
+#include <array>
+#include <utility>
+
 namespace fuserec {
 namespace {
 
@@ -7,16 +10,44 @@ constexpr Index kOneIn = 5;
 constexpr Index kMostTargets = 16;  // Per user.
 constexpr Index kMostLatest = 4;
 
-// The users with two choices or more, in a random order.
+std::uint64_t place_in_draw(std::uint64_t seed, Index user) { return scramble(seed, user, -1); }
+
+// Of all shards' users with two choices or more, the first in a random order.
 std::vector<Index> draw_users(const Choices& choices, Index most, std::uint64_t seed) {
-  std::vector<std::pair<std::uint64_t, Index>> order;
-  for (Index user = 0; user < choices.n_users(); ++user) {
-    if (choices.of(user).size > 1) order.emplace_back(scramble(seed, user, -1), user);
-  }
-  std::sort(order.begin(), order.end());
+  const auto first_of = [&](std::vector<Index> users) {
+    const auto end = users.begin() + std::min(most, count(users));
+    std::partial_sort(users.begin(), end, users.end(),
+                      [&](Index a, Index b) { return place_in_draw(seed, a) < place_in_draw(seed, b); });
+    users.erase(end, users.end());
+    return users;
+  };
   std::vector<Index> users;
-  for (Index k = 0; k < std::min(most, count(order)); ++k) users.push_back(order[k].second);
-  return users;
+  for (Index user = 0; user < choices.n_users(); ++user) {
+    if (choices.of(user).size > 1) users.push_back(choices.shards->first_user + user);
+  }
+  return first_of(choices.shards->joined(first_of(std::move(users))));
+}
+
+// The cases of all shards, in the order of the draw.
+std::vector<HeldOut> joined_cases(std::vector<HeldOut> cases, std::uint64_t seed, const Shards& shards) {
+  if (shards.size == 1) return cases;
+  std::vector<std::array<Index, 3>> shapes;
+  std::vector<Choice> rows;
+  for (const HeldOut& held : std::exchange(cases, {})) {
+    shapes.push_back({held.user, count(held.history), count(held.targets)});
+    for (const std::vector<Choice>* part : {&held.history, &held.targets})
+      rows.insert(rows.end(), part->begin(), part->end());
+  }
+  rows = shards.joined(std::move(rows));
+  const Choice* next = rows.data();
+  for (const auto& [user, n_history, n_targets] : shards.joined(std::move(shapes))) {
+    cases.push_back({user, {next, next + n_history}, {next + n_history, next + n_history + n_targets}});
+    next += n_history + n_targets;
+  }
+  std::stable_sort(cases.begin(), cases.end(), [&](const HeldOut& a, const HeldOut& b) {
+    return place_in_draw(seed, a.user) < place_in_draw(seed, b.user);
+  });
+  return cases;
 }
 
 }  // namespace
@@ -26,12 +57,14 @@ std::vector<HeldOut> hold_out(Choices& choices, Index n_cases, std::uint64_t see
   std::vector<Index> n_held(choices.n_users());
   std::vector<HeldOut> cases;
   for (const Index user : users) {
-    const History history = choices.of(user);
+    const Index own = user - choices.shards->first_user;
+    if (own < 0 || own >= choices.n_users()) continue;
+    const History history = choices.of(own);
     const Index most =
         choices.timed ? std::min(kMostLatest, (n_cases + count(users) / 2) / count(users)) : kMostTargets;
-    const Index n = n_held[user] = std::clamp(history.size / kOneIn, 1, most);
+    const Index n = n_held[own] = std::clamp(history.size / kOneIn, 1, most);
     // The held choices are the last ones, so without times some random ones are first moved there.
-    Choice* first = choices.all.data() + choices.start[user];
+    Choice* first = choices.all.data() + choices.start[own];
     for (Index size = history.size; size > history.size - n; --size) {
       if (choices.timed) {
         cases.push_back({user, {first, first + size - 1}, {first[size - 1]}});
@@ -51,7 +84,7 @@ std::vector<HeldOut> hold_out(Choices& choices, Index n_cases, std::uint64_t see
     choices.start[user + 1] = kept;
   }
   choices.all.resize(kept);
-  return cases;
+  return joined_cases(std::move(cases), seed, *choices.shards);
 }
 
 }  // namespace fuserec

@@ -18,36 +18,44 @@ constexpr Index kDenseItems = 3000;
 constexpr Index kMostPerRow = 512;
 
 // X with the items renumbered by falling popularity. A user with very many items is represented by a sample.
+// An item's row of G needs all users, so every shard gets all of X, and works out some of the rows.
 struct RankedChoices {
   explicit RankedChoices(const Choices& choices);
 
   std::vector<Index> item_at;      // By rank.
   std::vector<Index> start, rank;  // Each user's items.
   std::vector<float> weight;       // Per user: W, scaled to a mean of 1 over the choices.
-  Buckets users;                   // Per rank.
+  Buckets users;                   // Per rank that this shard takes.
+  const Shards& shards;
 };
 
-RankedChoices::RankedChoices(const Choices& choices) : item_at(choices.n_items), start{0} {
+RankedChoices::RankedChoices(const Choices& choices) : item_at(choices.n_items), shards(*choices.shards) {
   const std::vector<Index> counts = choices.item_counts();
   std::iota(item_at.begin(), item_at.end(), 0);
   std::stable_sort(item_at.begin(), item_at.end(), [&](Index a, Index b) { return counts[a] > counts[b]; });
-  std::vector<Index> rank_of(choices.n_items), user_of;
+  std::vector<Index> rank_of(choices.n_items), sizes;
   for (Index r = 0; r < choices.n_items; ++r) rank_of[item_at[r]] = r;
-  double total = 0;
+  rank.reserve(choices.all.size());
   for (Index user = 0; user < choices.n_users(); ++user) {
     const History history = choices.of(user);
+    const Index first = count(rank);
     for (const Choice& choice : history) {
-      if (history.size <= kMostPerUser || scramble(1, user, choice.item) % history.size < kMostPerUser)
+      if (history.size <= kMostPerUser ||
+          scramble(1, shards.first_user + user, choice.item) % history.size < kMostPerUser)
         rank.push_back(rank_of[choice.item]);
     }
-    user_of.resize(rank.size(), user);
     weight.push_back(std::pow(float(std::max(history.size, 1)), -kActivityPower));
-    total += double(weight.back()) * (count(rank) - start.back());
-    start.push_back(count(rank));
+    sizes.push_back(count(rank) - first);
   }
+  rank = shards.joined(std::move(rank));
+  weight = shards.joined(std::move(weight));
+  sizes = shards.joined(std::move(sizes));
+  start.assign(sizes.size() + 1, 0);
+  std::partial_sum(sizes.begin(), sizes.end(), start.begin() + 1);
+  double total = 0;
+  for (Index user = 0; user < count(sizes); ++user) total += double(weight[user]) * sizes[user];
   for (float& w : weight) w *= float(count(rank) / std::max(total, 1e-9));
-  users = Buckets(choices.n_items, count(rank), [&](Index k) { return rank[k]; });
-  for (Index& member : users.members) member = user_of[member];
+  users = runs_by_key(choices.n_items, start, [&](Index k) { return shards.takes(rank[k]) ? rank[k] : -1; });
 }
 
 // What the regressions need of G, by rank. Below the diagonal, the rows of the most popular items are whole,
@@ -70,6 +78,9 @@ Gram::Gram(const RankedChoices& x, Index n_neighbours, Execution& execution) {
   std::vector<float> root(n), inverse_root(n);
   for (Index j = 0; j < n; ++j) {
     for (const Index* user = x.users.begin(j); user != x.users.end(j); ++user) diagonal[j] += x.weight[*user];
+  }
+  x.shards.add(diagonal.data(), n);
+  for (Index j = 0; j < n; ++j) {
     root[j] = std::pow(diagonal[j] + 1e-6f, kPopularityPower);
     inverse_root[j] = 1 / root[j];
   }
@@ -106,6 +117,8 @@ Gram::Gram(const RankedChoices& x, Index n_neighbours, Execution& execution) {
     for (const SparseEntry& entry : lower) dense[dense_start(j) + entry.column] = entry.value;
     lower.clear();
   });
+  sparse = joined_rows(std::move(sparse), x.shards);
+  x.shards.add(dense.data(), count(dense));
 }
 
 // Solves one item's regression at a time.
@@ -167,7 +180,7 @@ SparseMatrix regress_items(const Choices& choices, Index n_neighbours, Execution
   std::vector<Index> rank_of(choices.n_items);
   execution.for_each(choices.n_items, 32, [&](Index j, int thread) {
     if (!regressions[thread]) regressions[thread].emplace(gram, n_neighbours);
-    regressions[thread]->solve(gram.neighbours[j]);
+    if (x.shards.takes(j)) regressions[thread]->solve(gram.neighbours[j]);
     rank_of[x.item_at[j]] = j;
   });
   return build_rows(choices.n_items, choices.n_items, execution, [&](Index item, int, SparseEntries& out) {
@@ -179,7 +192,8 @@ SparseMatrix regress_items(const Choices& choices, Index n_neighbours, Execution
 }  // namespace
 
 SparseMatrix fit_item_precision(const Choices& choices, Index n_neighbours, Execution& execution) {
-  return strongest_transposed(regress_items(choices, n_neighbours, execution), 2 * n_neighbours, execution);
+  return strongest_transposed(joined_rows(regress_items(choices, n_neighbours, execution), *choices.shards),
+                              2 * n_neighbours, execution);
 }
 
 }  // namespace fuserec

@@ -12,10 +12,14 @@ constexpr float kPriorCount = 0.5f;
 
 std::vector<double> period_boundaries(const Choices& choices) {
   std::vector<double> times, boundaries;
-  const Index step = 1 + count(choices.all) / kSampledTimes;
-  for (Offset k = 0; choices.timed && k < count(choices.all); k += step) {
+  const Shards& shards = *choices.shards;
+  const std::vector<Offset> start = shards.starts(count(choices.all));
+  const Offset step = 1 + start.back() / kSampledTimes;
+  for (Offset k = (step - start[shards.index] % step) % step; choices.timed && k < count(choices.all);
+       k += step) {
     if (std::isfinite(choices.all[k].time)) times.push_back(choices.all[k].time);
   }
+  times = shards.joined(std::move(times));
   std::sort(times.begin(), times.end());
   for (Offset period = 1; period < kPeriods && !times.empty(); ++period)
     boundaries.push_back(times[period * count(times) / kPeriods]);
@@ -37,12 +41,22 @@ Timeline fit_timeline(const Choices& choices, Execution& execution) {
   const Index n_periods = count(timeline.boundaries) + 1;
   const Buckets rows(n_periods, count(period), [&](Index k) { return Index(period[k]); });
   PerThread<RowSums> sums(execution);
-  timeline.counts =
-      build_rows(n_periods, choices.n_items, execution, [&](Index p, int thread, SparseEntries& out) {
-        sums[thread].cover(choices.n_items);
-        for (const Index* k = rows.begin(p); k != rows.end(p); ++k) sums[thread].add(choices.all[*k].item, 1);
-        sums[thread].drain(-1, out);
-      });
+  const auto count_items = [&](const auto& add_terms) {
+    timeline.counts =
+        build_rows(n_periods, choices.n_items, execution, [&](Index p, int thread, SparseEntries& out) {
+          sums[thread].cover(choices.n_items);
+          add_terms(p, sums[thread]);
+          sums[thread].drain(-1, out);
+        });
+  };
+  count_items([&](Index p, RowSums& row) {
+    for (const Index* k = rows.begin(p); k != rows.end(p); ++k) row.add(choices.all[*k].item, 1);
+  });
+  if (choices.shards->size == 1) return timeline;
+  const SparseMatrix parts = joined_rows(std::move(timeline.counts), *choices.shards);
+  count_items([&](Index p, RowSums& row) {
+    for (const SparseEntry& part : entries_of(row_of(parts, p))) row.add(part.column, part.value);
+  });
   return timeline;
 }
 

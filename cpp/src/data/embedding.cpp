@@ -13,7 +13,7 @@ constexpr double kLeastEigenvalue = 1e-6;  // Relative to the largest: below it 
 std::vector<float> degree_scales(const Adjacency& side) {
   std::vector<float> scales(side.rows());
   for (Index row = 0; row < side.rows(); ++row)
-    scales[row] = std::pow(float(std::max(side.degree(row), 1)), -kDegreePower);
+    scales[row] = std::pow(float(std::max(side.whole_degree[row], 1)), -kDegreePower);
   return scales;
 }
 
@@ -33,18 +33,35 @@ struct Axes {
   std::vector<float> lengths;  // of these falling lengths.
 };
 
-Axes principal_axes(const Panel& panel, Index cols, Execution& execution) {
-  const Panel gram = transposed_product(panel, cols, panel, execution);
-  Matrix vectors(cols, cols);
+Axes principal_axes(const Panel& gram, const Shards& shards) {
+  const Index cols = gram.rows();
+  Matrix vectors(cols + 1, cols);  // The eigenvalues follow in the last row.
   for (Index r = 0; r < cols; ++r) std::copy_n(gram.row(r), cols, vectors.row(r));
-  std::vector<double> values(cols);
-  symmetric_eigen(vectors.row(0), cols, values.data());
+  double* values = vectors.row(cols);
+  symmetric_eigen(vectors.row(0), cols, values);
+  shards.agree(vectors.values);
   Axes axes{Panel(cols, cols), {}};
-  for (Index k = cols - 1; k >= 0 && values[k] > kLeastEigenvalue * values.back(); --k) {
+  for (Index k = cols - 1; k >= 0 && values[k] > kLeastEigenvalue * values[cols - 1]; --k) {
     for (Index r = 0; r < cols; ++r) axes.rotation(r, cols - 1 - k) = float(vectors(k, r));
     axes.lengths.push_back(float(std::sqrt(values[k])));
   }
   return axes;
+}
+
+// Rounding decides the sign of an eigenvector. This points each axis to where the items' long tail lies, so
+// that what starts from the embedding does not depend on the order of the sums.
+void orient(Embedding& embedding, const Shards& shards, Execution& execution) {
+  std::vector<double> cubes(embedding.singular_values.size());
+  for (Index item = 0; item < embedding.items.rows(); ++item) {
+    for (Index c = 0; c < count(cubes); ++c)
+      cubes[c] += square(embedding.items(item, c)) * embedding.items(item, c);
+  }
+  shards.agree(cubes);
+  for (Panel* panel : {&embedding.users, &embedding.items}) {
+    execution.for_each(panel->rows(), 4096, [&](Index row, int) {
+      for (Index c = 0; c < count(cubes); ++c) (*panel)(row, c) *= cubes[c] < 0 ? -1.0f : 1.0f;
+    });
+  }
 }
 
 void divide_rows(Panel& panel, const std::vector<float>& divisors, Execution& execution) {
@@ -56,26 +73,34 @@ void divide_rows(Panel& panel, const std::vector<float>& divisors, Execution& ex
 }  // namespace
 
 // Subspace iteration from a random start.
-Embedding embed(const Graph& graph, Index rank, int iterations, std::uint64_t seed, Execution& execution) {
+Embedding embed(const Graph& graph, Index rank, int iterations, std::uint64_t seed, const Shards& shards,
+                Execution& execution) {
   if (rank == 0) return {Panel(graph.users.rows(), 0), Panel(graph.items.rows(), 0), {}};
   const std::vector<float> user_scale = degree_scales(graph.users), item_scale = degree_scales(graph.items);
   Panel users(graph.users.rows(), rank), items;
   graph.users.for_each_row(execution, [&](Index row, int) {
-    for (Index c = 0; c < rank; ++c) users(row, c) = scatter(seed, row, c);
+    for (Index c = 0; c < rank; ++c) users(row, c) = scatter(seed, shards.first_user + row, c);
   });
   for (int iteration = 0; iteration < iterations; ++iteration) {
+    items = Panel();
     items = scaled_product(graph.items, item_scale, user_scale, users, execution);
-    Axes axes = principal_axes(items, rank, execution);
+    items.add_over(shards);
+    Axes axes = principal_axes(transposed_product(items, rank, items, execution), shards);
     for (Index r = 0; r < rank; ++r) {
       for (Index c = 0; c < count(axes.lengths); ++c) axes.rotation(r, c) /= axes.lengths[c];
     }
     rank = count(axes.lengths);
     items = product(items, axes.rotation, execution);
+    users = Panel();  // Its memory is free for the next one.
     users = scaled_product(graph.users, user_scale, item_scale, items, execution);
   }
-  const Axes axes = principal_axes(users, rank, execution);
-  Embedding embedding{product(users, axes.rotation, execution), product(items, axes.rotation, execution),
-                      axes.lengths};
+  Panel gram = transposed_product(users, rank, users, execution);
+  gram.add_over(shards);
+  const Axes axes = principal_axes(gram, shards);
+  users = product(users, axes.rotation, execution);
+  items = product(items, axes.rotation, execution);
+  Embedding embedding{std::move(users), std::move(items), axes.lengths};
+  orient(embedding, shards, execution);
   divide_rows(embedding.users, user_scale, execution);
   divide_rows(embedding.items, item_scale, execution);
   return embedding;

@@ -19,7 +19,8 @@ struct Embedding {
   std::vector<float> singular_values;  // Falling. Fewer than asked for if R has a lower rank.
 };
 
-Embedding embed(const Graph& graph, Index rank, int iterations, std::uint64_t seed, Execution& execution);
+Embedding embed(const Graph& graph, Index rank, int iterations, std::uint64_t seed, const Shards& shards,
+                Execution& execution);
 
 // A user's embedding is the sum, over their items, of this weight times the item's embedding.
 float embedding_weight(Index item_degree);

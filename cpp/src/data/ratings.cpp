@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "data/limits.h"
-#include "support/buckets.h"
+#include "support/buffer.h"
+#include "support/numeric.h"
 #include "support/require.h"
 
 namespace fuserec {
@@ -56,22 +59,52 @@ int compare_context(const Pairs& pairs, Index a, Index b) {
   return 0;
 }
 
-std::vector<Index> canonical_order(const Ratings& ratings) {
-  const Index n = count(ratings.user);
-  if (n == 0) return {};
-  // Two stable counting sorts, on offsets so that a few rows with large indices stay cheap.
-  std::vector<Index> order(n);
-  std::iota(order.begin(), order.end(), 0);
-  const auto pair = [&](Index row) { return std::pair(ratings.user[row], ratings.item[row]); };
-  const bool sorted_already =
-      std::is_sorted(order.begin(), order.end(), [&](Index a, Index b) { return pair(a) < pair(b); });
-  for (const std::vector<Index>* key : {&ratings.item, &ratings.user}) {
-    if (sorted_already) break;
-    const auto [low, high] = std::minmax_element(key->begin(), key->end());
-    Buckets sorted(*high - *low + 1, n, [&, offset = *low](Index k) { return (*key)[order[k]] - offset; });
-    for (Index& position : sorted.members) position = order[position];
-    order = std::move(sorted.members);
+namespace {
+
+// Two stable counting sorts, which read their input in order. Indices are counted from the lowest, so that a
+// few rows with large indices stay cheap.
+std::vector<Index> sort_by_pair(const Pairs& pairs, bool& has_repeats) {
+  const Index n = count(pairs.user);
+  const auto starts = [](const std::vector<Index>& key) {
+    Index low = key[0], high = key[0];
+    for (const Index value : key) {
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+    std::vector<Index> start(Offset(high) - low + 2);
+    for (const Index value : key) ++start[value - low + 1];
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    return std::pair(low, start);
+  };
+  auto [first_item, next_of_item] = starts(pairs.item);
+  auto [first_user, next_of_user] = starts(pairs.user);
+  struct Entry {
+    Index row, user;
+  };
+  Buffer<Entry> by_item(n);
+  for (Index row = 0; row < n; ++row)
+    by_item[next_of_item[pairs.item[row] - first_item]++] = {row, pairs.user[row] - first_user};
+  std::vector<Index> order(n), latest_item(next_of_user.size(), -1);
+  Index n_repeats = 0;
+  for (Index item = 0, k = 0; k < n; ++item) {
+    for (const Index end = next_of_item[item]; k < end; ++k) {
+      const auto [row, user] = by_item[k];
+      order[next_of_user[user]++] = row;
+      n_repeats += std::exchange(latest_item[user], item) == item;
+    }
   }
+  has_repeats = n_repeats > 0;
+  return order;
+}
+
+}  // namespace
+
+std::vector<Index> canonical_order(const Ratings& ratings, bool* has_repeats) {
+  const Index n = count(ratings.user);
+  bool repeats = false;
+  std::vector<Index> order = n > 0 ? sort_by_pair(ratings, repeats) : std::vector<Index>();
+  if (has_repeats) *has_repeats = repeats;
+  if (!repeats) return order;
   const auto time_and_value = [&](Index row) {
     const bool timed = !ratings.time.empty() && !std::isnan(ratings.time[row]);
     return std::make_tuple(timed ? ratings.time[row] : -kInfinity, ratings.value[row]);

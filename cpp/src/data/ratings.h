@@ -15,7 +15,8 @@ void check_pairs(const Pairs& pairs, Index lowest, Index n_users, Index n_items)
 void check_ratings(const Ratings& ratings, Index n_users, Index n_items);
 
 // The rows by user, item, context, time and value, which makes results independent of the order given.
-std::vector<Index> canonical_order(const Ratings& ratings);
+// `has_repeats`, if given, is set to whether a pair of user and item occurs twice.
+std::vector<Index> canonical_order(const Ratings& ratings, bool* has_repeats = nullptr);
 
 Ratings take_rows(const Ratings& ratings, const std::vector<Index>& rows);
 

@@ -24,12 +24,13 @@ void for_runs(const std::vector<Index>& rows, Same same, Visit visit) {
 }  // namespace
 
 std::vector<Index> rows_that_count(const Ratings& ratings) {
-  std::vector<Index> rows = canonical_order(ratings), kept;
+  bool has_repeats = false;
+  std::vector<Index> rows = canonical_order(ratings, &has_repeats), kept;
   const auto same_cell = [&](Index a, Index b) {
     return ratings.item[a] == ratings.item[b] && ratings.user[a] == ratings.user[b] &&
            compare_context(ratings, a, b) == 0;
   };
-  if (std::adjacent_find(rows.begin(), rows.end(), same_cell) == rows.end()) return rows;
+  if (!has_repeats || std::adjacent_find(rows.begin(), rows.end(), same_cell) == rows.end()) return rows;
 
   const auto time = [&](Index r) {
     return ratings.time.empty() || std::isnan(ratings.time[r]) ? -kInfinity : ratings.time[r];

@@ -10,8 +10,8 @@
 namespace fuserec {
 namespace {
 
-constexpr Index kEdgeSample = 2'000;
-constexpr Index kResidualSample = 50'000, kColdSample = 8'000;
+constexpr Index kRatingsPerChunk = 1 << 14;
+constexpr Index kResidualSample = 50'000, kColdSample = 4'000;
 constexpr Index kMostBands = 10, kFewestPerBand = 500;
 constexpr double kSquareAt90 = 2.705543;  // The 90% point of a squared standard normal.
 constexpr double kCovered = 0.9;
@@ -32,28 +32,39 @@ float gain_for(std::vector<double> squares) {
 }
 
 // A rating has had its say in the noise scales of its user and its item. This takes it out of them again.
-void leave_out_of_noise_scales(const Dataset& data, FactorModel& model) {
-  for (Index r = 0; r < data.size(); ++r) {
+void leave_out_of_noise_scales(const Dataset& data, FactorModel& model, Execution& execution) {
+  execution.for_each(data.size(), kRatingsPerChunk, [&](Index r, int) {
     const float excess = square(model.residual[r] / model.sd[r]) - 1;
     const auto kept = [&](Index n) {
       return std::max(1 - excess / (kNoiseScaleStrength + n), kLeastNoiseScale);
     };
     model.sd[r] *= std::sqrt(kept(data.users.ratings.size(data.ratings.user[r])) *
                              kept(data.items.ratings.size(data.ratings.item[r])));
-  }
+  });
+}
+
+// Sorts just enough that the cuts between the parts from `first` up to `last`, of n_parts equal ones, are
+// right.
+void order_at(std::vector<std::pair<float, float>>& sample, Index first, Index last, Index n_parts) {
+  if (last - first < 2) return;
+  const auto cut = [&](Index part) { return sample.begin() + part * count(sample) / n_parts; };
+  const Index middle = (first + last) / 2;
+  std::nth_element(cut(first) + (first > 0), cut(middle), cut(last),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  order_at(sample, first, middle, n_parts);
+  order_at(sample, middle, last, n_parts);
 }
 
 // One gain for all, and then one for each band of predictions. Lists show the top band, which must be right
 // too.
-void fit_gains(const Dataset& data, FactorModel& model) {
+void fit_gains(const Dataset& data, FactorModel& model, Execution& execution) {
   RatingScale& scale = model.scale;
   const auto mean_of = [&](Index r) {
     return without_outlier(scale, data.ratings.value[r]) - model.residual[r];
   };
-  std::vector<std::pair<float, double>> sample;
+  std::vector<std::pair<float, float>> sample;
   for (const Index r : sample_positions(data.size(), kResidualSample))
-    sample.emplace_back(mean_of(r), square(double(model.residual[r]) / model.sd[r]));
-  std::sort(sample.begin(), sample.end());
+    sample.emplace_back(mean_of(r), square(model.residual[r] / model.sd[r]));
   const auto gain_between = [&](Index begin, Index end) {
     std::vector<double> squares;
     for (Index k = begin; k < end; ++k) squares.push_back(sample[k].second / scale.variance_gain);
@@ -61,15 +72,27 @@ void fit_gains(const Dataset& data, FactorModel& model) {
   };
   const Index n = count(sample), n_bands = std::min(n / kFewestPerBand, kMostBands);
   scale.variance_gain = gain_between(0, n);
+  order_at(sample, 0, 2 * n_bands, 2 * n_bands);
   for (Index band = 0; band < n_bands; ++band) {
     const Index begin = band * n / n_bands, end = (band + 1) * n / n_bands;
-    const float middle = sample[(begin + end) / 2].first;
+    const float middle = sample[(2 * band + 1) * n / (2 * n_bands)].first;
     if (band > 0 && !(middle > scale.gain_at.back())) continue;
     scale.gain_at.push_back(middle);
     // A band of constant items says nothing of the other items that may be predicted there.
     scale.gains.push_back(std::max(gain_between(begin, end), kLeastNoiseScale));
   }
-  for (Index r = 0; r < data.size(); ++r) model.sd[r] *= float(std::sqrt(gain_at(scale, mean_of(r))));
+  // A table of the broken line spares each rating the search.
+  constexpr Index kSteps = 255;
+  const double low = n_bands > 0 ? scale.gain_at.front() : 0,
+               width = n_bands > 0 ? scale.gain_at.back() - low : 0;
+  std::vector<float> root_gain;
+  for (Index k = 0; k <= kSteps; ++k)
+    root_gain.push_back(float(std::sqrt(gain_at(scale, low + width * k / kSteps))));
+  execution.for_each(
+      data.size(), kRatingsPerChunk, [&, steps = width > 0 ? kSteps / width : 0](Index r, int) {
+        model.sd[r] *=
+            root_gain[Index(std::min<double>(std::max(0.0, (mean_of(r) - low) * steps + 0.5), kSteps))];
+      });
 }
 
 // Predicts a sample of the ratings as if the user, the item or both were unknown. The known side's offset has
@@ -114,33 +137,14 @@ float cold_overlap(const FactorModel& model) {
 
 }  // namespace
 
-float variance_share(const Graph& graph, const SideFit& users, const SideFit& items,
-                     const LargeVector<Cavity>& cavities) {
-  double exact = 0, summed = 0, product = 0;
-  const auto add = [&](const SideFit& side, Index row, const SideFit& other, Index other_row) {
-    for (Index t = 0; t < side.size(); ++t)
-      summed += side.variance()(row, t) * square(other.design()(other_row, t));
-  };
-  const std::vector<Index>& start = graph.users.edges.start;
-  for (const Index e : sample_positions(graph.n_edges(), kEdgeSample)) {
-    const Index user = Index(std::upper_bound(start.begin(), start.end(), e) - start.begin()) - 1;
-    add(users, user, items, graph.users.other[e]);
-    add(items, graph.users.other[e], users, user);
-    exact += cavities[e].variance;
-    product += cavities[e].product_variance;
-  }
-  // This is the root of share * summed + share^2 * product = exact.
-  return float(std::min(2 * exact / (summed + std::sqrt(square(summed) + 4 * product * exact)), 1.0));
-}
-
 void calibrate(const Dataset& data, FactorModel& model, Execution& execution) {
   // Steady users weigh more in the fit, and on a bounded scale they are mostly those who give the top rating.
   model.scale.bias =
       std::accumulate(model.residual.begin(), model.residual.end(), 0.0) / count(model.residual);
   for (float& residual : model.residual) residual -= float(model.scale.bias);
   model.anchors_variance = true;
-  leave_out_of_noise_scales(data, model);
-  fit_gains(data, model);
+  leave_out_of_noise_scales(data, model, execution);
+  fit_gains(data, model, execution);
   model.cold_overlap = cold_overlap(model);
   fit_cold_gains(data, model, execution);
 }

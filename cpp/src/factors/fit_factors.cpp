@@ -1,6 +1,9 @@
 // Chooses the size of the factor model, and fits it. docs/inference.md gives the reasons.
 #include "factors/fit_factors.h"
 
+#include <utility>
+
+#include "data/embedding.h"
 #include "factors/inference/converge.h"
 #include "factors/inference/offsets.h"
 #include "factors/prior/interactions.h"
@@ -19,16 +22,29 @@ constexpr Index kManyEdges = 250'000;
 
 class FactorStage {
  public:
-  FactorStage(const Dataset& data, const FactorOptions& options, const FactorModel* warm,
-              Execution& execution)
-      : data_(data),
-        options_(options),
+  FactorStage(const Dataset& data, const Graph& graph, FactorPlan plan, const FactorOptions& options,
+              const FactorModel* warm, const Shards& shards, Execution& execution)
+      : options_(options),
         warm_(warm),
         execution_(execution),
-        graph_(data, execution),
-        embedding_(embed(graph_, embedding_rank(), quick() ? 3 : 12, options.seed, execution)),
-        inputs_{data, graph_, embedding_, {}, options.seed} {
-    describe();
+        n_ratings_(shards.total(double(data.size()))),
+        n_edges_(shards.total(double(graph.n_edges()))),
+        n_users_(Index(shards.total(double(data.users.rated.size())))),
+        n_items_(count(data.items.rated)),
+        offsets_error_(plan.offsets_error),
+        inputs_{data,
+                graph,
+                shards,
+                std::move(plan.blank),
+                {data.users, graph.users, {}, plan.user_offset_variance, shards},
+                {data.items, graph.items, {}, plan.item_offset_variance, kAlone},
+                std::move(plan.user_offsets),
+                options.seed} {
+    const Embedding embedding =
+        embed(graph, embedding_rank(), quick() ? 2 : 12, options.seed, shards, execution);
+    const std::vector<float>& lengths = embedding.singular_values;
+    describe(embedding.users, std::vector<float>(lengths.size(), 1), inputs_.users, inputs_.blank.users);
+    describe(embedding.items, lengths, inputs_.items, inputs_.blank.items);
   }
 
   FactorModel run() {
@@ -52,44 +68,28 @@ class FactorStage {
       inputs_.blank.items.interaction_features.clear();
       offer(fit(best.model.rank, false, nullptr));
     }
+    best.model.users.embedding = std::move(inputs_.users.embedding);
+    best.model.items.embedding = std::move(inputs_.items.embedding);
     return std::move(best.model);
   }
 
  private:
   bool quick() const { return options_.effort == Effort::quick; }
-  Index most_rank() const { return std::min(count(data_.users.rated), count(data_.items.rated)); }
+  Index most_rank() const { return std::min(n_users_, n_items_); }
   // Whether there are at least as many rated pairs as factor values.
-  bool supports(Index rank) const {
-    return graph_.n_edges() >= Offset(rank) * (count(data_.users.rated) + count(data_.items.rated));
-  }
+  bool supports(Index rank) const { return n_edges_ >= double(rank) * (n_users_ + n_items_); }
   Index embedding_rank() const {
-    return std::min(quick()                                                         ? 16
-                    : supports(kLargestFirstRank) && graph_.n_edges() >= kManyEdges ? 64
-                                                                                    : 32,
-                    most_rank());
+    const bool is_large = supports(kLargestFirstRank) && n_edges_ >= kManyEdges;
+    return std::min(quick() ? 16 : is_large ? 64 : 32, most_rank());
   }
 
-  void describe() {
-    FactorModel& blank = inputs_.blank;
-    blank.scale = make_scale(data_);
-    const bool standardized = data_.users.scaling.has_constant;
-    describe_features(data_.users, standardized, blank.users);
-    describe_features(data_.items, standardized, blank.items);
-    const Offsets offsets(data_, blank.scale, execution_);
-    inputs_.user_offset_variance = offsets.user_variance;
-    inputs_.item_offset_variance = offsets.item_variance;
-    offsets_error_ = offsets.leave_one_out_error;
-    if (warm_) {
-      blank.users.interaction_features = warm_->users.interaction_features;
-      blank.items.interaction_features = warm_->items.interaction_features;
-    } else if (!quick()) {
-      blank.users.interaction_features =
-          choose_interaction_features(data_.users, blank.users, data_.items, data_.ratings.user,
-                                      offsets.residual, kMostInteractions, execution_);
-      blank.items.interaction_features =
-          choose_interaction_features(data_.items, blank.items, data_.users, data_.ratings.item,
-                                      offsets.residual, kMostInteractions, execution_);
-    }
+  // The rows of the embedding stay out of the blank model, which each fit copies.
+  static void describe(const Panel& embedding, const std::vector<float>& lengths, SideInputs& inputs,
+                       FactorSide& side) {
+    side.degree = inputs.adjacency.whole_degree;
+    side.embedding = embedding.to_grid(count(lengths));
+    describe_history(inputs.data.rated, lengths, inputs.row_shards, side);
+    inputs.embedding = std::exchange(side.embedding, Grid<float>(0, count(lengths)));
   }
 
   Converged fit(Index rank, bool with_factors, const FactorModel* warm) {
@@ -97,26 +97,58 @@ class FactorStage {
         converge(FactorFit(inputs_, rank, with_factors, warm, execution_), options_, execution_);
     // The variances were learned from the ratings that are left out too. Akaike's correction allows for that.
     const Index n_variances = with_factors ? result.model.users.mean.cols + result.model.items.mean.cols : 0;
-    result.expected_error *= 1 + 2.0 * n_variances / data_.size();
+    result.expected_error *= 1 + 2.0 * n_variances / n_ratings_;
     return result;
   }
 
-  const Dataset& data_;
   const FactorOptions& options_;
   const FactorModel* warm_;
   Execution& execution_;
-  const Graph graph_;
-  const Embedding embedding_;
+  const double n_ratings_, n_edges_;  // These four count all shards.
+  const Index n_users_, n_items_;
+  const double offsets_error_;
   FactorInputs inputs_;
-  double offsets_error_ = 0;
 };
 
 }  // namespace
 
+FactorPlan plan_factors(const Dataset& data, const FactorOptions& options, const FactorModel* warm,
+                        Execution& execution) {
+  FactorModel blank;
+  blank.scale = make_scale(data);
+  const bool standardized = data.users.scaling.has_constant;
+  describe_features(data.users, standardized, blank.users);
+  describe_features(data.items, standardized, blank.items);
+  Offsets offsets(data, blank.scale, execution);
+  if (warm) {
+    blank.users.interaction_features = warm->users.interaction_features;
+    blank.items.interaction_features = warm->items.interaction_features;
+  } else if (options.effort != Effort::quick) {
+    blank.users.interaction_features =
+        choose_interaction_features(data.users, blank.users, data.items, data.ratings.user, offsets.residual,
+                                    kMostInteractions, execution);
+    blank.items.interaction_features =
+        choose_interaction_features(data.items, blank.items, data.users, data.ratings.item, offsets.residual,
+                                    kMostInteractions, execution);
+  }
+  return {std::move(blank), std::move(offsets.of_users), offsets.user_variance, offsets.item_variance,
+          offsets.leave_one_out_error};
+}
+
+FactorModel infer_factors(const Dataset& data, const Graph& graph, FactorPlan plan,
+                          const FactorOptions& options, const FactorModel* warm, const Shards& shards,
+                          Execution& execution) {
+  return FactorStage(data, graph, std::move(plan), options, warm, shards, execution).run();
+}
+
 FactorModel fit_factors(const Dataset& data, const FactorOptions& options, const FactorModel* warm,
                         Execution& execution) {
   execution.enter("factors");
-  return FactorStage(data, options, warm, execution).run();
+  const Graph graph(data, kAlone, execution);
+  FactorModel model = infer_factors(data, graph, plan_factors(data, options, warm, execution), options, warm,
+                                    kAlone, execution);
+  complete_factors(data, graph, model, execution);
+  return model;
 }
 
 }  // namespace fuserec

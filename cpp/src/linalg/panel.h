@@ -7,6 +7,7 @@
 #include "support/buffer.h"
 #include "support/execution.h"
 #include "support/kernel.h"
+#include "support/shards.h"
 
 namespace fuserec {
 
@@ -32,6 +33,8 @@ class Panel {
   // The leading columns, without padding, and back.
   Grid<float> to_grid(Index cols) const;
   void assign(const Grid<float>& grid);
+
+  void add_over(const Shards& shards) { shards.add(row(0), Offset(rows_) * width_); }
 
  private:
   struct alignas(kLine * sizeof(float)) Line {

@@ -86,6 +86,36 @@ SparseMatrix build_rows(Index rows, Index cols, Execution& execution,
   return matrix;
 }
 
+SparseMatrix joined_rows(SparseMatrix own, const Shards& shards) {
+  if (shards.size == 1) return own;
+  std::vector<double> start(own.start.begin(), own.start.end());
+  shards.add(start.data(), count(start));
+  SparseMatrix all{own.rows,
+                   own.cols,
+                   {start.begin(), start.end()},
+                   std::vector<Index>(Offset(start.back())),
+                   std::vector<float>(Offset(start.back()))};
+  std::vector<Offset> next = all.start;
+  for (Index from = 0; from < shards.size; ++from) {
+    SparseMatrix received;
+    SparseMatrix& part = from == shards.index ? own : received;
+    const auto fetch = [&](auto& array, Offset n) {
+      array.resize(n);
+      shards.broadcast(from, array.data(), n * Offset(sizeof array[0]));
+    };
+    fetch(part.start, Offset(all.rows) + 1);
+    fetch(part.column, part.start.back());
+    fetch(part.value, part.start.back());
+    for (Index row = 0; row < all.rows; ++row) {
+      const Offset first = part.start[row], n = part.start[row + 1] - first;
+      std::copy_n(part.column.begin() + first, n, all.column.begin() + next[row]);
+      std::copy_n(part.value.begin() + first, n, all.value.begin() + next[row]);
+      next[row] += n;
+    }
+  }
+  return all;
+}
+
 SparseMatrix strongest_transposed(const SparseMatrix& matrix, Index most, Execution& execution) {
   std::vector<Offset> start(Offset(matrix.cols) + 1);
   for (const Index column : matrix.column) ++start[column + 1];

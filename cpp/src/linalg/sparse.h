@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/execution.h"
+#include "support/shards.h"
 
 namespace fuserec {
 
@@ -37,6 +38,9 @@ void sort_by_value(SparseEntries& entries);
 // write(row, thread, entries) appends a row's entries to an empty vector. They keep their order.
 SparseMatrix build_rows(Index rows, Index cols, Execution& execution,
                         const std::function<void(Index, int, SparseEntries&)>& write);
+
+// Each row with its entries in all shards, one shard after the other.
+SparseMatrix joined_rows(SparseMatrix own, const Shards& shards);
 
 // The transpose, with at most the `most` strongest entries in each of its rows.
 SparseMatrix strongest_transposed(const SparseMatrix& matrix, Index most, Execution& execution);

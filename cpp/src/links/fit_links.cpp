@@ -11,8 +11,8 @@ constexpr int kPasses = 6;
 
 // The users who rated both items of a link.
 struct CommonRaters {
-  std::vector<std::pair<Index, Index>> ratings;
-  double implied = 0;  // The sum of rho.
+  std::vector<std::pair<Index, Index>> ratings;  // As positions in the sample.
+  double implied = 0;                            // The sum of rho.
 };
 
 // `first` and `second` are positions among the sample's items.
@@ -25,7 +25,7 @@ CommonRaters common_raters(const PairSample& sample, Index first, Index second) 
     if (b == end) break;
     const Offset pair = pairs.row_start[*a] + (*b - *a - 1);
     if (pair >= pairs.row_start[*a + 1]) continue;
-    common.ratings.emplace_back(pairs.ratings[*a], pairs.ratings[*b]);
+    common.ratings.emplace_back(*a, *b);
     common.implied += sample.implied[pair];
   }
   return common;
@@ -44,7 +44,7 @@ std::vector<LinkTest> beyond_the_factors(std::vector<LinkTest> links) {
 // Coordinate descent. A weight's prior variance is its squared excess less that excess's sampling variance,
 // which is the James-Stein shrinkage for a link that stands alone. `left` is what other links leave of e.
 std::vector<double> weigh(const std::vector<LinkTest>& links, const std::vector<CommonRaters>& raters,
-                          const std::vector<double>& e, std::vector<double> left, Execution& execution) {
+                          const std::vector<float>& e, std::vector<float> left, Execution& execution) {
   std::vector<double> weights(links.size());
   for (int pass = 0; pass < kPasses; ++pass) {
     for (Index k = 0; k < count(links); ++k) {
@@ -59,8 +59,8 @@ std::vector<double> weigh(const std::vector<LinkTest>& links, const std::vector<
       const double step = std::clamp(weights[k] + slope / curvature, -0.95, 0.95) - weights[k];
       weights[k] += step;
       for (const auto& [a, b] : raters[k].ratings) {
-        left[a] -= step * e[b];
-        left[b] -= step * e[a];
+        left[a] -= float(step * e[b]);
+        left[b] -= float(step * e[a]);
       }
     }
   }
@@ -82,13 +82,18 @@ Index fit_links(const FactorModel& factors, const Dataset& data, const KeptLinks
   });
 
   std::vector<PrecisionMatrices::Entry>& entries = errors.precision.entries;
-  std::vector<double> left = errors.residual;
+  const auto in_sample = [&](const auto& per_rating) {
+    std::vector<float> values(sample.pairs.ratings.size());
+    for (Index k = 0; k < count(values); ++k) values[k] = float(per_rating[sample.pairs.ratings[k]]);
+    return values;
+  };
+  const std::vector<float> e = in_sample(errors.residual);
+  std::vector<float> left = e;
   if (entries = kept.entries; !entries.empty()) {
     errors.index();
-    const std::vector<float> innovation = innovations(data, errors, execution);
-    left.assign(innovation.begin(), innovation.end());
+    left = in_sample(innovations(data, errors, execution));
   }
-  const std::vector<double> weights = weigh(links, raters, errors.residual, std::move(left), execution);
+  const std::vector<double> weights = weigh(links, raters, e, std::move(left), execution);
 
   const std::vector<double>& diagonal = errors.precision.diagonal;
   for (Index k = 0; k < count(links); ++k) {

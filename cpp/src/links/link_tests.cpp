@@ -9,7 +9,7 @@ namespace fuserec {
 namespace {
 
 constexpr Offset kFewestDefaultPairs = 25'000'000;
-constexpr Offset kDefaultPairsPerRating = 5;
+constexpr Offset kDefaultPairsPerRating = 2;
 // In a short survey all pairs may correlate strongly, and then that is no background.
 constexpr float kLargestBackground = 0.05f;
 constexpr Index kMostPerUser = 2'000;  // A user's correlations are worked out as one square matrix.

@@ -25,15 +25,6 @@ void check_warm_start(const Dataset& data, const Dataset& warm) {
           "a warm start needs the same users, items, features and context columns");
 }
 
-// After factors the fused model has next to nothing left to find, so it runs only if the options speak of it.
-bool wants_fused_model(const Options& options) {
-  const Penalties& given = options.penalties;
-  const auto weights = {given.user_fusion, given.item_fusion, given.precision_fusion, given.sparsity};
-  return options.n_factors == 0 || options.penalty == Penalty::tlp || options.solver == Solver::admm ||
-         std::any_of(weights.begin(), weights.end(),
-                     [](auto weight) { return weight && *weight < kInfinity; });
-}
-
 // After factors a test chooses the links, unless the caller's sparsity does.
 bool wants_tested_links(const Options& options) {
   return options.n_factors != 0 && options.precision == Precision::full && options.effort == Effort::normal &&
@@ -85,8 +76,7 @@ class ModelFit {
   }
 
   void add_factors() {
-    const FactorOptions wanted{options_.n_factors, options_.effort, options_.draft, options_.seed,
-                               options_.max_iter};
+    const FactorOptions wanted = factor_options_of(options_);
     if (options_.n_factors == 0) {
       if (reused_.factors) reused_ = {};
     } else if (!reused_.factors || !reused_.factor_options.is_same_stage(wanted)) {
@@ -174,7 +164,8 @@ class ModelFit {
 
 const ChoiceModel& ModelState::choice_model(Execution& execution) const {
   return *choices.share([&] {
-    return std::make_shared<ChoiceModel>(fit_choices(*data, effort, seed, earlier_choices.get(), execution));
+    return std::make_shared<ChoiceModel>(
+        fit_choices(*data, effort, seed, earlier_choices.get(), kAlone, execution));
   });
 }
 
@@ -182,6 +173,19 @@ PreparedData::PreparedData(const Data& data)
     : dataset_(std::make_shared<const Dataset>(data)), workspace_(std::make_shared<Workspace>()) {}
 
 Ratings PreparedData::ratings() const { return dataset_->ratings_as_given(); }
+
+// After factors the fused model has next to nothing left to find, so it runs only if the options speak of it.
+bool wants_fused_model(const Options& options) {
+  const Penalties& given = options.penalties;
+  const auto weights = {given.user_fusion, given.item_fusion, given.precision_fusion, given.sparsity};
+  return options.n_factors == 0 || options.penalty == Penalty::tlp || options.solver == Solver::admm ||
+         std::any_of(weights.begin(), weights.end(),
+                     [](auto weight) { return weight && *weight < kInfinity; });
+}
+
+FactorOptions factor_options_of(const Options& options) {
+  return {options.n_factors, options.effort, options.draft, options.seed, options.max_iter};
+}
 
 Runtime runtime_for(const Dataset& data, const Options& options) {
   Runtime runtime = options.runtime;

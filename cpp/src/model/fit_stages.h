@@ -9,6 +9,9 @@ namespace fuserec {
 void fit_stages(ModelState& model, const Options& options, const ModelState* warm, Execution& execution,
                 const KeptLinks& kept = {});
 
+bool wants_fused_model(const Options& options);
+FactorOptions factor_options_of(const Options& options);
+
 // The caller's runtime, on one thread if the data is small.
 Runtime runtime_for(const Dataset& data, const Options& options);
 

@@ -16,7 +16,11 @@ struct Buckets {
 
   // A position whose key is negative is left out.
   template <class KeyOf>
-  Buckets(Index n_groups, Index n, KeyOf key_of) : start(n_groups + 1, 0) {
+  Buckets(Index n_groups, Index n, KeyOf key_of) : Buckets(n_groups, n, key_of, [](Index k) { return k; }) {}
+
+  // The members are member_of(position), which is called in rising order.
+  template <class KeyOf, class MemberOf>
+  Buckets(Index n_groups, Index n, KeyOf key_of, MemberOf member_of) : start(n_groups + 1, 0) {
     for (Index k = 0; k < n; ++k) {
       if (const Index key = key_of(k); key >= 0) ++start[key + 1];
     }
@@ -24,7 +28,7 @@ struct Buckets {
     members.resize(start.back());
     std::vector<Index> next(start.begin(), start.end() - 1);
     for (Index k = 0; k < n; ++k) {
-      if (const Index key = key_of(k); key >= 0) members[next[key]++] = k;
+      if (const Index key = key_of(k); key >= 0) members[next[key]++] = member_of(k);
     }
   }
 
@@ -32,5 +36,16 @@ struct Buckets {
   const Index* begin(Index group) const { return members.data() + start[group]; }
   const Index* end(Index group) const { return members.data() + start[group + 1]; }
 };
+
+// Positions lie in runs, where run g is from start[g] up to start[g + 1]. For each key, these are the runs
+// that have it, rising. A negative key is left out.
+template <class KeyOf>
+Buckets runs_by_key(Index n_keys, const std::vector<Index>& start, KeyOf key_of) {
+  Index run = 0;
+  return Buckets(n_keys, start.back(), key_of, [&](Index k) {
+    while (start[run + 1] <= k) ++run;
+    return run;
+  });
+}
 
 }  // namespace fuserec

@@ -96,8 +96,9 @@ void SideUpdate::start_message(Index rating, const SideUpdate& other, Edge& edge
   const Index row = owner_[rating], partner = other.owner_[rating], factors_end = 1 + rank_;
   const float *mean = side_.mean.row(row), *x = other.design_.row(partner), *own = design_.row(row);
   edge.shift = mean[0] + dot(mean + factors_end, x + factors_end, size_ - factors_end);
-  edge.variance = 0;
-  for (Index t = 0; t < size_; ++t) edge.variance += variance_(row, t) * square(x[t]);
+  float variance = 0;
+  for (Index t = 0; t < size_; ++t) variance += variance_(row, t) * square(x[t]);
+  edge.variance = variance;
   const float product = dot(variance_.row(row) + 1, other.variance_.row(partner) + 1, rank_);
   cavity = {edge.shift + dot(other.side_.mean.row(partner), own, other.size_), edge.variance + product,
             product};
@@ -116,22 +117,17 @@ void SideUpdate::accumulate_held(Index row, const SideUpdate& other, Scratch& sc
   }
   const Index n = count(scratch.others), width = design_.width();
   while (count(scratch.positions) < n) scratch.positions.push_back(count(scratch.positions));
-  scratch.zeros.resize(scratch.positions.size() * whole_lines(1 + rank_));
-  accumulate_row(
-      RowLayout{rank_, size_, &other.design_, nullptr, {scratch.edges.data(), scratch.zeros.data(), nullptr}},
-      Row{n, scratch.positions.data(), scratch.others.data(), nullptr, nullptr, nullptr, nullptr},
-      scratch.row);
+  accumulate_row(RowLayout{rank_, size_, &other.design_, nullptr, {scratch.edges.data(), nullptr}},
+                 Row{n, scratch.positions.data(), scratch.others.data(), nullptr, nullptr, nullptr, nullptr},
+                 scratch.row);
   scratch.held.assign(scratch.row.matrix.row(0), scratch.row.matrix.row(size_));
   for (Index t = 0; t < size_; ++t)
     scratch.held[t * width + width - 1] = dot(&scratch.held[t * width], start_.mean.row(row), size_);
 }
 
 void SideUpdate::update_rows(const SideUpdate& other, NewEdges& batch) {
-  const RowLayout layout{rank_,
-                         size_,
-                         &other.design_,
-                         &other.variance_,
-                         {batch.edges.data(), batch.corrections.data(), batch.cavities.data()}};
+  const RowLayout layout{rank_, size_, &other.design_, &other.variance_,
+                         batch.edges.messages(batch.cavities.data())};
   PerThread<Scratch> scratches(inputs_.execution);
   inputs_.execution.for_each(count(touched_), 16, [&](Index k, int thread) {
     const Index row = touched_[k];

@@ -13,8 +13,7 @@ namespace fuserec {
 // The batch's ratings as edges, and the messages on them.
 struct NewEdges {
   std::vector<Index> rating;  // Rows of the merged data.
-  std::vector<Edge> edges;
-  std::vector<Correction> corrections;
+  Edges edges;
   std::vector<Cavity> cavities;
 };
 
@@ -51,7 +50,6 @@ class SideUpdate {
     RowScratch row;
     std::vector<Index> others, positions;
     std::vector<Edge> edges;
-    std::vector<Correction> zeros;
     std::vector<float> held;
   };
 

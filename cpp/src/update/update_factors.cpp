@@ -105,15 +105,15 @@ FactorModel update_factors(const FactorModel& earlier_model, const Dataset& earl
     if (merged.origin[r] < 0) batch.rating.push_back(r);
   }
   const std::size_t n = batch.rating.size();
-  batch.edges.resize(n);
+  batch.edges = Edges(Index(n), model.rank);
   batch.cavities.resize(n);
-  batch.corrections.resize(n * whole_lines(1 + model.rank));
 
   SideUpdate users(inputs, Role::user, batch.rating, model.users),
       items(inputs, Role::item, batch.rating, model.items);
   users.take_back(items);
   items.take_back(users);
   execution.for_each(Index(n), 1024, [&](Index e, int) {
+    batch.edges.reset(e);
     items.start_message(batch.rating[e], users, batch.edges[e], batch.cavities[e]);
   });
   // The users go again, so that they are not held to account for what has turned out to be the item's doing.

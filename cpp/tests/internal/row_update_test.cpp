@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <random>
 
 #include "harness.h"
@@ -22,15 +21,15 @@ struct RandomRow {
         design(kEdges, size + 1),
         other_variance(design),
         own(4, size + 1),
-        edges(kEdges),
+        edges(kEdges, rank),
         cavities(kEdges),
-        corrections(kEdges * whole_lines(1 + rank)),
         positions(kEdges) {
     std::mt19937 random(size);
     std::normal_distribution<float> normal(0, 0.5f);
     std::iota(positions.begin(), positions.end(), 0);
     for (Index k = 0; k < kEdges; ++k) {
       for (Index t = 0; t < size; ++t) design(k, t) = t == 0 ? 1 : normal(random);
+      edges.reset(k);
       edges[k] = {normal(random), 0.3f + square(normal(random)), normal(random), square(normal(random))};
     }
     for (Index t = 0; t < size; ++t) {
@@ -39,9 +38,7 @@ struct RandomRow {
     }
   }
 
-  RowLayout layout() {
-    return {rank, size, &design, &other_variance, {edges.data(), corrections.data(), cavities.data()}};
-  }
+  RowLayout layout() { return {rank, size, &design, &other_variance, edges.messages(cavities.data())}; }
   Row part(Index begin, Index end) {
     return {end - begin, &positions[begin], &positions[begin], own.row(0),
             own.row(1),  own.row(2),        own.row(3)};
@@ -67,9 +64,8 @@ struct RandomRow {
 
   const Index rank, size;
   Panel design, other_variance, own;  // The last has the prior's mean and variance, and then the posterior's.
-  std::vector<Edge> edges;
+  mutable Edges edges;
   std::vector<Cavity> cavities;
-  std::vector<Correction> corrections;
   std::vector<Index> positions;
 };
 
@@ -102,14 +98,23 @@ TEST_CASE(messages_and_cavities_are_those_of_a_fit_without_the_edge) {
       for (Index s = 0; s < row.size; ++s) variance += x[s] * dot(exact.row(s), x.data(), row.size);
       CHECK(close(row.cavities[k].mean, before.edges[k].shift + mean));
       CHECK(close(row.cavities[k].variance, before.edges[k].variance + variance));
-      CHECK(close(row.edges[k].variance, variance));
+      CHECK(close(row.edges[k].variance, variance, 0.005 * variance));
       CHECK(close(row.edges[k].shift, mean - dot(&x[1], exact.row(row.size) + 1, rank)));
-      for (Index t = 1; t <= rank; ++t) {
-        const std::uint32_t bits = std::uint32_t(row.corrections[k * whole_lines(1 + rank) + t]) << 16;
-        float correction;
-        std::memcpy(&correction, &bits, sizeof correction);
-        CHECK(close(row.own(2, t) - correction, exact(row.size, t), 1e-3));
-      }
+
+      // The other end reads the factors as they are without the edge, to within half a unit of the
+      // correction.
+      Panel own_design(1, row.size + 1);
+      std::copy_n(row.own.row(2), 1 + rank, own_design.row(0));
+      RowLayout from_other_end = row.layout();
+      from_other_end.design = &own_design;
+      from_other_end.messages.cavities = nullptr;
+      const Index first_row = 0;
+      read_row(from_other_end, Row{1, &k, &first_row, nullptr, nullptr, nullptr, nullptr}, scratch);
+      double largest = 0;
+      for (Index t = 1; t <= rank; ++t)
+        largest = std::max(largest, std::abs(row.own(2, t) - exact(row.size, t)));
+      for (Index t = 1; t <= rank; ++t)
+        CHECK(close(scratch.design(0, t) * scratch.sd[0], exact(row.size, t), 0.08 * largest + 1e-5));
     }
   }
 }

@@ -1,6 +1,8 @@
 """`fuserec fit`"""
 
 import argparse
+from contextlib import nullcontext
+from importlib.util import find_spec
 from typing import Any
 
 from fuserec.cli import training
@@ -18,6 +20,7 @@ EXAMPLES = """
 fuserec fit ratings.csv -o model.fuserec
 fuserec fit ratings.csv --users users.csv --items movies.csv --time-col timestamp -o model.fuserec
 fuserec fit --events purchases.csv --items products.csv --time-col date -o shop.fuserec
+fuserec fit /shared/ratings --scheduler tcp://scheduler:8786 -o model.fuserec
 fuserec fit export.xlsx --user-col Guest --item-col Hotel --rating-col Stars -o hotels.fuserec
 fuserec fit ratings.csv --n-factors 0 --penalty tlp --user-fusion 0.01,0.1,1 -o thesis.fuserec
 """
@@ -28,7 +31,20 @@ def register(subparsers: Any) -> None:
     training.add_data_arguments(parser)
     parser.add_argument("--validation", metavar="FILE", help="tune on these ratings, and not on a hold-out")
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the model file to write")
+    parser.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="fit on this Dask cluster; RATINGS and --events are then Parquet parts",
+    )
     add_model_options(parser)
+
+
+def _connect(address: str) -> Any:
+    if find_spec("distributed") is None:
+        raise ValueError("--scheduler needs Dask: install fuserec with the extra `dask`")
+    from distributed import Client
+
+    return Client(address)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -41,10 +57,11 @@ def run(args: argparse.Namespace) -> None:
     from fuserec.tables import Columns
 
     model = training.build_estimator(args)
-    ratings, features = training.read_data(args)
     columns = Columns.of(model.get_params(deep=False))
-    validation = None if args.validation is None else training.read_rated(args.validation, args)
-    model.fit(ratings, **features, validation=validation)
+    with nullcontext() if args.scheduler is None else _connect(args.scheduler):
+        ratings, features = training.read_data(args, with_dask=args.scheduler is not None)
+        validation = None if args.validation is None else training.read_rated(args.validation, args)
+        model.fit(ratings, **features, validation=validation)
 
     summary, core = model.summary_, model.fitted_.model
     training.say_what_was_left_out(summary.n_skipped, summary.n_merged, columns.time is not None)

@@ -77,7 +77,9 @@ def read_rated(path: str, args: argparse.Namespace) -> pd.DataFrame:
     return read_ratings(path, columns, **text_options(args))
 
 
-def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame | None, dict[str, Any]]:
+def read_data(
+    args: argparse.Namespace, with_dask: bool = False
+) -> tuple[pd.DataFrame | None, dict[str, Any]]:
     """The ratings, and the events and features as keywords for `fit`."""
     from fuserec.files import read_table
     from fuserec.tables import Columns
@@ -86,9 +88,14 @@ def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame | None, dict[str, 
     if args.ratings is None and args.events is None:
         raise ValueError("name a file of RATINGS, or one of --events, or both")
     columns = Columns.of(given_options(args))
-    events = None if args.events is None else read_table(args.events, columns, **text_options(args))
-    ratings = users = items = None
-    if args.ratings is not None:
+    ratings = events = users = items = None
+    if with_dask:
+        ratings, events = (
+            None if path is None else _read_parts(path) for path in (args.ratings, args.events)
+        )
+    if not with_dask and args.events is not None:
+        events = read_table(args.events, columns, **text_options(args))
+    if not with_dask and args.ratings is not None:
         ratings, users, items = _read_ratings(args)
     first, columns = events if ratings is None else ratings, columns.by_name()
     assert first is not None
@@ -104,6 +111,16 @@ def read_data(args: argparse.Namespace) -> tuple[pd.DataFrame | None, dict[str, 
         for name in [name for name in unused if find_column([name], *USUAL_NAMES["time"])][:1]:
             say(f"The column {name!r} is not used. To model time, name it with --time-col.")
     return ratings, {"events": events, "user_features": users, "item_features": items}
+
+
+def _read_parts(path: str) -> Any:
+    """The workers read the parts, so they must see them at the same path or address."""
+    import dask.dataframe
+
+    try:
+        return dask.dataframe.read_parquet(path if "://" in path else Path(path).expanduser().resolve())
+    except (ValueError, FileNotFoundError) as error:
+        raise ValueError(f"with --scheduler, {path} must be a folder of Parquet parts: {error}") from None
 
 
 def _read_ratings(args: argparse.Namespace) -> tuple[pd.DataFrame, Any, Any]:

@@ -1,5 +1,6 @@
 """One whole fit: code the tables, tune on held-out ratings, then fit on all of them."""
 
+import sys
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,8 +18,10 @@ from fuserec.fitting.inputs import rating_columns, read_rows
 from fuserec.fitting.progress import fit_progress
 from fuserec.fitting.search import Search
 from fuserec.fitting.settings import Settings, known_precision_matrix, read_settings
-from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened
-from fuserec.tables import prepare_new_ratings
+from fuserec.fitting.trials import HeldOut, OnProgress, Trials, fit_weights, loosened, with_weights
+from fuserec.tables import Columns, prepare_new_ratings
+from fuserec.tables.dask_frames import collected
+from fuserec.tables.frames import is_dask
 from fuserec.tables.layouts import long_table
 from fuserec.tables.overlap import refuse_copied_ratings
 
@@ -52,10 +55,17 @@ def fit_tables(
     events: Any = None,
 ) -> Fitted:
     settings = read_settings(params)
+    client = None
+    if is_dask(ratings) or is_dask(events):
+        client = _cluster_for(settings, validation)
+        ratings, events = (
+            collected(rows, Columns.of(params), [params["count_col"]]) for rows in (ratings, events)
+        )
     table, event_table = read_rows(params, ratings, y, events, validation)
     if table is not None and validation is not None:
         names = rating_columns(params, ratings, events)
         refuse_copied_ratings(*long_table(ratings, y, names), validation, "validation")
+    del ratings, events
     codebook, users, items = Codebook.fit_with_events(table, event_table, user_features, item_features)
     codebook = replace(codebook, count_col=params["count_col"])
     warn_of_odd_columns(codebook)
@@ -73,30 +83,66 @@ def fit_tables(
             **for_lists,
         )
 
-    given = _core.Rows([], [])
+    # Each form of the rows is dropped as soon as the next is made, as they would outweigh the model.
+    has_ratings, has_events = table is not None, event_table is not None
+    given, n_rated, n_skipped = _core.Rows([], []), 0, 0
     if table is not None:
         context = codebook.context.transform(table.context, len(table))
         given = _core.Rows(table.user, table.item, table.rating, table.time, context)
-    data = prepare(given, events=codebook.code_events(event_table), item_words=items.words)
-    del given
-    has_ratings, has_events = table is not None, event_table is not None
+        n_rated, n_skipped = len(table), table.n_skipped
+        del context
+    coded_events = codebook.code_events(event_table)
+    del table, event_table
+    data = prepare(given, events=coded_events, item_words=items.words)
     with fit_progress(settings, has_ratings, has_events, bool(params["verbose"])) as on_progress:
         trials = None
         if validation is not None:
             trials = Trials(data, code_validation(validation, codebook), settings, 1, on_progress)
-        elif table is not None and settings.searches:
+        elif has_ratings and settings.searches:
             rows = CodedRatings.of(data)  # in an order that does not depend on the table's
             if (held := _hold_out(rows, settings)).sum() >= FEWEST_HELD_OUT:
                 share = 1 - float(held.mean())
                 trials = Trials(
                     prepare(rows.where(~held).rows()), rows.where(held), settings, share, on_progress
                 )
-        model, search, held_out = _fit_all(data, settings, trials, validation is None, on_progress)
+        if client is None:
+            model, search, held_out = _fit_all(data, settings, trials, validation is None, on_progress)
+        else:
+            from fuserec.parallel.sharded_fit import fit_on_workers
+
+            options = with_weights(settings.options, _only_weights(settings))
+            model = fit_on_workers(client, data, options, settings.threads, on_progress)
+            search, held_out = _no_search(settings), None
     _warn_if_unfinished(model.summary)
-    if table is None:
-        return Fitted(model, codebook, search, 0, 0)
-    n_merged = len(table) - int(model.item_rating_counts().sum())
-    return Fitted(model, codebook, search, table.n_skipped, n_merged, held_out)
+    return Fitted(
+        model, codebook, search, n_skipped, n_rated - int(model.item_rating_counts().sum()), held_out
+    )
+
+
+def _cluster_for(settings: Settings, validation: Any) -> Any:
+    """The active Dask client, or None if there is none or this fit cannot be sharded."""
+    try:
+        client = sys.modules["distributed"].default_client()
+    except (KeyError, ValueError):
+        return None
+    if validation is not None:
+        reason = "tuning on `validation` is not spread over workers"
+    elif settings.searches or not _core.ShardedFit.supports(
+        with_weights(settings.options, _only_weights(settings))
+    ):
+        reason = "the fused model couples all users"
+    else:
+        return client
+    warnings.warn(f"{reason}, so this fit runs on the client alone", stacklevel=4)
+    return None
+
+
+def _only_weights(settings: Settings) -> dict[str, float]:
+    return {name: values[0] for name, values in settings.given.items()}
+
+
+def _no_search(settings: Settings) -> pd.DataFrame:
+    return pd.DataFrame(columns=[*settings.given, *settings.auto, "score", "rmse", "chosen"])
 
 
 def _hold_out(coded: CodedRatings, settings: Settings) -> np.ndarray:
@@ -128,9 +174,8 @@ def _fit_all(
     if trials is None:
         if any(len(values) > 1 for values in settings.given.values()):
             raise ValueError("there are too few ratings to choose from a list of weights: give `validation`")
-        weights = {name: values[0] for name, values in settings.given.items()}
-        search = pd.DataFrame(columns=[*settings.given, *settings.auto, "score", "rmse", "chosen"])
-        return fit_weights(data, options, weights, None, threads, on_progress), search, None
+        model = fit_weights(data, options, _only_weights(settings), None, threads, on_progress)
+        return model, _no_search(settings), None
 
     tuning = Search(trials)
     best = tuning.run()

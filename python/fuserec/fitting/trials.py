@@ -47,10 +47,16 @@ def fit_weights(
     threads: int,
     on_progress: OnProgress | None,
 ) -> _core.Model:
-    """One fit of the core. A weight that is not named gets its default from the data."""
+    """One fit of the core."""
+    return _core.fit(data, with_weights(options, weights), warm, threads, on_progress)
+
+
+def with_weights(options: _core.Options, weights: Weights) -> _core.Options:
+    """A weight that is not named gets its default from the data."""
+    options = options.copy()
     for name in WEIGHTS:
         setattr(options.penalties, name, weights.get(name))
-    return _core.fit(data, options, warm, threads, on_progress)
+    return options
 
 
 def loosened(options: _core.Options) -> _core.Options:

@@ -1,6 +1,7 @@
 """Any kind of table or column, as pandas."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -15,6 +16,8 @@ def as_frame(table: Any) -> pd.DataFrame:
     """
     if isinstance(table, pd.DataFrame):
         return table
+    if is_dask(table):
+        return table.compute()
     if isinstance(table, pd.Series):
         return table.to_frame()
     if isinstance(table, pd.MultiIndex):
@@ -39,6 +42,11 @@ def as_frame(table: Any) -> pd.DataFrame:
         cells = pd.DataFrame(list(table), dtype=object)
         return as_frame({name: column.tolist() for name, column in cells.items()})
     raise TypeError(f"expected a pandas, Polars or Arrow table, not {type(table).__name__}")
+
+
+def is_dask(table: Any) -> bool:
+    frames = sys.modules.get("dask.dataframe")  # Whoever holds such a table has imported this.
+    return frames is not None and isinstance(table, frames.DataFrame)
 
 
 def as_series(values: Any) -> pd.Series:

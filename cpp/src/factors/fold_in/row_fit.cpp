@@ -118,13 +118,10 @@ class RowSolver {
   }
 
   void update() {
-    std::vector<Correction> none(ratings_.size() * whole_lines(1 + model_.rank));
-    update_row(
-        RowLayout{
-            model_.rank, size_, &design_, &other_variance_, {edges_.data(), none.data(), cavities_.data()}},
-        Row{count(ratings_), positions_.data(), positions_.data(), prior_.mean, prior_.variance,
-            own_.row(kMean), own_.row(kVariance)},
-        scratch_);
+    update_row(RowLayout{model_.rank, size_, &design_, &other_variance_, {edges_.data(), cavities_.data()}},
+               Row{count(ratings_), positions_.data(), positions_.data(), prior_.mean, prior_.variance,
+                   own_.row(kMean), own_.row(kVariance)},
+               scratch_);
   }
 
   const FactorModel& model_;

@@ -5,16 +5,18 @@
 namespace fuserec {
 namespace {
 
-// The loss has settled when it moves by at most `tol` per sweep over the last `window` sweeps.
+// No variance is learned in the first `settling` sweeps, or factors would be pruned before they emerge. The
+// loss has settled when it then moves by at most `tol` per sweep over the last `window` sweeps.
 struct StoppingRule {
+  int settling;
   double tol;
   int window;
 };
-constexpr StoppingRule kThorough{3e-4, 4}, kRough{1e-2, 2};
+constexpr StoppingRule kThorough{2, 3e-4, 4}, kRough{1, 2e-2, 1};
+// With few ratings per row, factors emerge only after the loss has stood still for a while. So no fit stops
+// before it has visited this many ratings, within these bounds on its sweeps.
+constexpr double kFewestVisits = 2e6, kFewestSweeps = 4, kSweepsOfSmallData = 8;
 
-// No variance is learned in the first sweeps. The factors start at random, and would be pruned before they
-// emerge.
-constexpr int kSettlingSweeps = 2;
 // A loss that circles may never settle. The fit is also done when so many sweeps have not lowered it by
 // `tol`.
 constexpr int kPatience = 12;
@@ -33,7 +35,7 @@ Converged converge(FactorFit&& fit, const FactorOptions& options, Execution& exe
   double squared_error = kInfinity, loss_at_last_gain = kInfinity;
   for (int sweep = 0, last_gain = 0; sweep < options.most_sweeps && !record.converged; ++sweep) {
     execution.enter("factors", sweep);
-    const LeaveOneOutScore score = fit.sweep(sweep >= kSettlingSweeps);
+    const LeaveOneOutScore score = fit.sweep(sweep >= rule.settling);
     record.losses.push_back(score.loss());
     if (sweep == 0 || score.loss() < record.loss) {
       fit.keep();
@@ -45,7 +47,9 @@ Converged converge(FactorFit&& fit, const FactorOptions& options, Execution& exe
       last_gain = sweep;
     }
     record.last_change = change_per_sweep(record.losses, rule.window);
-    const bool settled = sweep >= kSettlingSweeps + rule.window && record.last_change <= rule.tol;
+    const bool may_stop = sweep >= rule.settling + rule.window &&
+                          sweep + 1 >= std::clamp(kFewestVisits / score.n, kFewestSweeps, kSweepsOfSmallData);
+    const bool settled = may_stop && record.last_change <= rule.tol;
     record.converged = settled || sweep - last_gain >= kPatience;
   }
   const float weakest_factor = fit.weakest_factor();

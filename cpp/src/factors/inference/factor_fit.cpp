@@ -1,97 +1,125 @@
 #include "factors/inference/factor_fit.h"
 
-#include "factors/calibration.h"
-#include "factors/prior/long_tail.h"
+#include "support/sample.h"
 
 namespace fuserec {
 namespace {
 
 constexpr float kFirstMessageVariance = 0.2f;  // As a share of the ratings' variance.
+constexpr Index kEdgeSample = 2'000;
+
+Index n_interactions(const FactorSide& side) { return count(side.interaction_features); }
 
 }  // namespace
 
 FactorFit::FactorFit(const FactorInputs& inputs, Index rank, bool with_factors, const FactorModel* warm,
                      Execution& execution)
-    : data_(inputs.data),
-      graph_(inputs.graph),
-      execution_(execution),
+    : graph_(inputs.graph),
+      shards_(inputs.shards),
       model_(inputs.blank),
-      users_(data_.users, graph_.users, rank, model_.users, execution),
-      items_(data_.items, graph_.items, rank, model_.items, execution),
-      observations_(data_, graph_, model_.scale, warm, execution) {
+      shape_{rank, with_factors,
+             2 + rank + std::max(n_interactions(model_.users), n_interactions(model_.items))},
+      users_(inputs.users, shape_, n_interactions(model_.items), model_.users, shards_, execution),
+      items_(inputs.items, shape_, n_interactions(model_.users), model_.items, shards_, execution),
+      observations_(inputs.data, graph_, model_.scale, rank, warm, shards_, execution),
+      sample_(sample_positions(graph_.n_edges(), kEdgeSample)),
+      sampled_(sample_.size()) {
   model_.rank = rank;
-  const Index of_users = count(model_.users.interaction_features),
-              of_items = count(model_.items.interaction_features);
-  const Index width = 2 + rank + std::max(of_users, of_items);
-  const Embedding& embedding = inputs.embedding;
-  users_.prepare(embedding.users, std::vector<float>(embedding.singular_values.size(), 1), of_items, width,
-                 inputs.user_offset_variance, with_factors);
-  items_.prepare(embedding.items, embedding.singular_values, of_users, width, inputs.item_offset_variance,
-                 with_factors);
   if (warm) {
     users_.start_warm(warm->users);
     items_.start_warm(warm->items);
   } else {
-    users_.start_cold(inputs.seed + 1);
-    items_.start_cold(inputs.seed + 2);
+    users_.start_cold(inputs.user_offsets, inputs.seed + 1);
   }
-  start_messages(warm != nullptr);
-  score();
+  observations_.observe(
+      [&](Index chunk, int, const Messages& messages) { start_messages(chunk, messages, warm != nullptr); });
 }
 
 // The first messages are the users', with no rating left out yet.
-void FactorFit::start_messages(bool is_warm) {
-  const Index width = whole_lines(1 + model_.rank), factors_end = 1 + model_.rank;
-  // They are left uninitialised, for all threads to fill.
-  corrections_.resize((Offset(graph_.n_edges()) * width) / CorrectionLine::kSize + 1);
-  graph_.users.for_each_row(execution_, [&](Index user, int) {
-    const Index begin = graph_.users.edges.start[user], end = begin + graph_.users.degree(user);
-    std::fill(corrections() + Offset(begin) * width, corrections() + Offset(end) * width, Correction(0));
-    for (Index e = begin; e < end; ++e) observations_.edges[e].variance = is_warm ? 0 : kFirstMessageVariance;
-    for (Index e = begin; is_warm && e < end; ++e) {
-      const Index item = graph_.users.other[e];
-      const float* mean = users_.mean().row(user);
-      const float shift = mean[0] + dot(mean + factors_end, items_.design().row(item) + factors_end,
-                                        users_.size() - factors_end);
-      observations_.edges[e].shift = shift;
-      observations_.cavities[e] = {
-          shift + dot(items_.mean().row(item), users_.design().row(user), items_.size()), 0, 0};
+void FactorFit::start_messages(Index chunk, const Messages& messages, bool is_warm) {
+  const Adjacency& users = graph_.users;
+  const Index factors_end = 1 + model_.rank;
+  for (Index user = users.chunks[chunk]; user < users.chunks[chunk + 1]; ++user) {
+    const float* mean = users_.mean().row(user);
+    for (Index e = users.start[user]; e < users.start[user + 1]; ++e) {
+      observations_.edges.reset(e);
+      Edge& edge = observations_.edges[e];
+      Cavity& cavity = messages.cavities[e - messages.first_cavity];
+      if (is_warm) {
+        const Index item = users.other[e];
+        edge.shift = mean[0] + dot(mean + factors_end, items_.design().row(item) + factors_end,
+                                   users_.size() - factors_end);
+        cavity = {edge.shift + dot(items_.mean().row(item), users_.design().row(user), items_.size()), 0, 0};
+      } else {
+        edge.shift = mean[0];
+        edge.variance = kFirstMessageVariance;
+        cavity = {0, 1 - kFirstNoise, 0};
+      }
     }
-  });
+  }
 }
 
 void FactorFit::update_items(bool learn) {
-  items_.update_rows(users_, {observations_.edges.data(), corrections(), nullptr});
+  items_.update_rows(items_.layout(users_, observations_.edges.messages(), observations_.noise_gain));
   items_.learn_prior(users_, learn);
 }
 
-void FactorFit::update_users(bool learn) {
-  users_.update_rows(items_, {observations_.edges.data(), corrections(), observations_.cavities.data()});
+LeaveOneOutScore FactorFit::update_users(bool learn) {
+  const RowLayout common = users_.layout(items_, {}, observations_.noise_gain);
+  const LeaveOneOutScore score =
+      observations_.observe([&](Index chunk, int thread, const Messages& messages) {
+        RowLayout layout = common;
+        layout.messages = messages;
+        users_.update_chunk(layout, chunk, thread);
+        const Adjacency& users = graph_.users;
+        Offset k = std::lower_bound(sample_.begin(), sample_.end(), users.start[users.chunks[chunk]]) -
+                   sample_.begin();
+        for (; k < count(sample_) && sample_[k] < users.start[users.chunks[chunk + 1]]; ++k)
+          sampled_[k] = messages.cavities[sample_[k] - messages.first_cavity];
+      });
   users_.learn_prior(items_, learn);
+  return score;
 }
 
 float FactorFit::weakest_factor() const {
-  float weakest = 1;
+  std::vector<double> weakest{1};
   for (Index t = 1; t <= model_.rank; ++t)
-    weakest = std::min({weakest, users_.determined()[t], items_.determined()[t]});
-  return weakest;
+    weakest[0] = std::min<double>({weakest[0], users_.determined()[t], items_.determined()[t]});
+  shards_.agree(weakest);
+  return float(weakest[0]);
+}
+
+// The model keeps no covariances. This is the factor on its variances with which they add up to the exact
+// variance of a sample of edges. It is at most 1, as the errors of a row's entries cancel each other in part.
+float FactorFit::variance_share() const {
+  struct {
+    double exact = 0, summed = 0, product = 0;
+  } sums;
+  const auto add = [&](const SideFit& side, Index row, const SideFit& other, Index other_row) {
+    for (Index t = 0; t < side.size(); ++t)
+      sums.summed += side.variance()(row, t) * square(other.design()(other_row, t));
+  };
+  for (Index k = 0, user = 0; k < count(sample_); ++k) {
+    while (graph_.users.start[user + 1] <= sample_[k]) ++user;
+    add(users_, user, items_, graph_.users.other[sample_[k]]);
+    add(items_, graph_.users.other[sample_[k]], users_, user);
+    sums.exact += sampled_[k].variance;
+    sums.product += sampled_[k].product_variance;
+  }
+  // This is the root of share * summed + share^2 * product = exact.
+  const auto [exact, summed, product] = shards_.total(sums);
+  return float(std::min(2 * exact / (summed + std::sqrt(square(summed) + 4 * product * exact)), 1.0));
 }
 
 void FactorFit::keep() {
   users_.store();
   items_.store();
-  observations_.store(model_);
-  model_.variance_share = variance_share(graph_, users_, items_, observations_.cavities);
+  observations_.keep(model_);
+  model_.variance_share = variance_share();
 }
 
 FactorModel FactorFit::finish() && {
-  corrections_ = Buffer<CorrectionLine>();
-  users_.restore();
-  items_.restore();
-  users_.finish(items_, model_.variance_share);
-  items_.finish(users_, model_.variance_share);
-  fit_long_tail(data_, graph_, users_.design(), model_, execution_);
-  calibrate(data_, model_, execution_);
+  observations_.finish(model_);
   return std::move(model_);
 }
 

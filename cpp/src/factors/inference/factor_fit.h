@@ -2,7 +2,6 @@
 // derives them, and sweep() is the usual order.
 #pragma once
 
-#include "data/embedding.h"
 #include "factors/inference/side_fit.h"
 #include "factors/likelihood/observations.h"
 
@@ -12,55 +11,53 @@ namespace fuserec {
 struct FactorInputs {
   const Dataset& data;
   const Graph& graph;
-  const Embedding& embedding;
-  FactorModel blank;  // It has the scale of the ratings, and each side's features and interaction features.
+  const Shards& shards;
+  // It has the scale of the ratings, and all that describes each side but the rows of its embedding.
+  FactorModel blank;
+  SideInputs users, items;
+  std::vector<float> user_offsets;  // First guesses.
   std::uint64_t seed;
-  float user_offset_variance = 0, item_offset_variance = 0;  // First guesses.
 };
 
 class FactorFit {
  public:
-  // `warm` may be null. Without `with_factors`, the factors start pruned, which leaves offsets and effects.
+  // `warm` may be null.
   FactorFit(const FactorInputs& inputs, Index rank, bool with_factors, const FactorModel* warm,
             Execution& execution);
 
   // Passes the observations on to the edges, and learns the variances of noise and effects.
   void update_likelihood(bool learn) { observations_.send(learn); }
-  // Each updates the rows of its side, and then their prior.
+  // Each updates the rows of its side, and then their prior. The users' update gives the cavities, and so it
+  // returns how well those predict the ratings.
   void update_items(bool learn);
-  void update_users(bool learn);
-  // How well the cavities predict the ratings. It must follow update_users().
-  LeaveOneOutScore score() { return observations_.observe(); }
+  LeaveOneOutScore update_users(bool learn);
 
   LeaveOneOutScore sweep(bool learn) {
     update_likelihood(learn);
     update_items(learn);
-    update_users(learn);
-    return score();
+    return update_users(learn);
   }
 
   // The least share of a factor's prior variance that the ratings remove, on its less determined side.
   float weakest_factor() const;
 
-  // Makes the state that score() last saw the result.
+  // Makes the state after the last update_users() the result.
   void keep();
+  // The result, for complete_factors().
   FactorModel finish() &&;
 
  private:
-  struct alignas(64) CorrectionLine {
-    static constexpr Index kSize = 32;
-    Correction values[kSize];
-  };
-  Correction* corrections() { return reinterpret_cast<Correction*>(corrections_.data()); }
-  void start_messages(bool is_warm);
+  void start_messages(Index chunk, const Messages& messages, bool is_warm);
+  float variance_share() const;
 
-  const Dataset& data_;
   const Graph& graph_;
-  Execution& execution_;
+  const Shards& shards_;
   FactorModel model_;
+  const FitShape shape_;
   SideFit users_, items_;
   Observations observations_;
-  Buffer<CorrectionLine> corrections_;
+  std::vector<Index> sample_;    // Of the edges,
+  std::vector<Cavity> sampled_;  // and their latest cavities.
 };
 
 }  // namespace fuserec

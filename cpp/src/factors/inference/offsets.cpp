@@ -54,6 +54,7 @@ class Levels {
     return float(variance);
   }
 
+  const std::vector<float>& levels() const { return level_; }
   // The leverage h of one of the row's ratings, as h / (1 - h).
   double odds(Index row) const { return 1 / (ratings_.size(row) - 1 + shrinkage_); }
 
@@ -77,6 +78,7 @@ Offsets::Offsets(const Dataset& data, const RatingScale& scale, Execution& execu
     item_variance = items.update();
     user_variance = users.update();
   }
+  of_users = users.levels();
   leave_one_out_error = execution.sum(data.size(), kRatingsPerChunk, [&](Index r, int) {
     return square(residual[r] * (1 + users.odds(data.ratings.user[r]) + items.odds(data.ratings.item[r])));
   }) / data.size();

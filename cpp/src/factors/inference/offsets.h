@@ -14,7 +14,8 @@ struct Offsets {
   Offsets(const Dataset& data, const RatingScale& scale, Execution& execution);
 
   std::vector<float> residual;  // Per rating.
-  double leave_one_out_error;   // The mean square.
+  std::vector<float> of_users;
+  double leave_one_out_error;  // The mean square.
   float user_variance, item_variance;
 };
 

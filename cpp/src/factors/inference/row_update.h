@@ -15,36 +15,11 @@
 // -C x e, and x'w gets the variance h / (1 - h). These replace the edge's message, for the other end to read.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
-#include "linalg/panel.h"
+#include "factors/inference/edges.h"
 
 namespace fuserec {
-
-struct Edge {
-  float target = 0;  // The Gaussian that stands in for the pair's ratings.
-  float noise = 1;
-  float shift = 0;     // The message of the end that was updated last: its offset and preferences,
-  float variance = 0;  // and the variance that it adds.
-};
-
-// The rest of that message: C x e for the factors. It is small beside the mean, so the upper half of a float
-// is precise enough, at half of the memory and traffic.
-using Correction = std::uint16_t;
-
-// What all other edges say of an edge's latent value.
-struct Cavity {
-  float mean = 0;
-  float variance = 0;
-  float product_variance = 0;  // The part that comes from both ends being uncertain at once.
-};
-
-struct Messages {
-  Edge* edges;
-  Correction* corrections;  // whole_lines(1 + rank) per edge.
-  Cavity* cavities;         // Written, unless null.
-};
 
 // What the rows of one side share.
 struct RowLayout {
@@ -55,6 +30,7 @@ struct RowLayout {
   Messages messages;
   // Per entry, the mean posterior variance of the other side, for the ridge of damping.h. Null for none.
   const float* design_variance = nullptr;
+  float noise_gain = 1;  // Multiplies the noise of every edge.
 };
 
 struct Row {
@@ -64,7 +40,8 @@ struct Row {
   const float* prior_mean;
   const float* prior_variance;
   float* mean;
-  float* variance;  // The diagonal of C.
+  float* variance;        // The diagonal of C.
+  Index n_following = 0;  // How many entries of later rows follow in `edge` and `other`, to be fetched ahead.
 };
 
 // What passes from one step of a row's update to the next.
@@ -75,7 +52,7 @@ struct RowScratch {
   float precision = 0;  // 1 / var(error)
   Index n_edges = 0;
 
-  Panel design;           // Per edge of the last accumulate_row(): [x, y],
+  Panel design;           // Per edge that was last read: [x, y],
   std::vector<float> sd;  // and the standard deviation of its error.
   Panel gain, masks;
 };
@@ -87,11 +64,12 @@ struct NoiseGradient {
   float curvature = 0;
 };
 
-// Reads the messages on the row's edges.
+// Reads the messages on the row's edges, and sums them. The second only reads them.
 FUSEREC_KERNEL(void, accumulate_row, (const RowLayout& layout, const Row& row, RowScratch& scratch));
+FUSEREC_KERNEL(void, read_row, (const RowLayout& layout, const Row& row, RowScratch& scratch));
 // Adds the prior, and writes the row's mean and variance. It does not look at the edges.
 FUSEREC_KERNEL(void, solve_row, (const RowLayout& layout, const Row& row, RowScratch& scratch));
-// Leaves out each of the edges that accumulate_row() last read, and writes its message and its cavity.
+// Leaves out each of the edges that were last read, and writes its message and its cavity.
 FUSEREC_KERNEL(NoiseGradient, leave_out_edges,
                (const RowLayout& layout, const Row& row, RowScratch& scratch));
 

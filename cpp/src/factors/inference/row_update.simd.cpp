@@ -2,48 +2,40 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "factors/inference/damping.h"
-#include "linalg/packets.h"
+#include "linalg/packet_tools.h"
 
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
 
-constexpr Index kBlock = 64;  // Edges whose design stays in the first-level cache.
-constexpr Index kPrefetchAhead = 12;
+constexpr Index kBlock = 64;         // Edges whose design stays in the first-level cache.
 constexpr float kLeastKept = 1e-3f;  // Bounds 1 - h against rounding.
+constexpr float kTiniestGain = 1e-20f;
 
-float expand(Correction half) {
-  const std::uint32_t bits = std::uint32_t(half) << 16;
-  float value;
-  std::memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-Correction shorten(float value) {
-  std::uint32_t bits;
-  std::memcpy(&bits, &value, sizeof bits);
-  return Correction((bits + 0x8000) >> 16);
-}
+using Eigen::internal::print;  // Rounds to whole numbers.
 
 // Width is that of the panels, or 0 to read it at run time.
 template <int Width>
 class RowUpdate {
  public:
   RowUpdate(const RowLayout& layout, const Row& row, RowScratch& scratch)
-      : layout_(layout), row_(row), scratch_(scratch), message_width_(whole_lines(1 + layout.rank)) {}
+      : layout_(layout),
+        row_(row),
+        scratch_(scratch),
+        message_width_(layout.messages.stride > 1 ? whole_lines(1 + layout.rank) : 0) {}
 
-  void accumulate() {
+  void accumulate(bool with_sums) {
     prepare_scratch();
     scratch_.precision = 0;
     scratch_.n_edges = row_.n_edges;
-    std::fill_n(scratch_.matrix.row(0), layout_.size * width(), 0.0f);
+    if (row_.n_edges == 0) std::fill_n(scratch_.matrix.row(0), layout_.size * width(), 0.0f);
     for (Index begin = 0; begin < row_.n_edges; begin += kBlock) {
       const Index n = std::min(kBlock, row_.n_edges - begin);
-      for (Index q = begin; q < begin + n; ++q) read_message(q);
+      read_messages(begin, n);
+      if (!with_sums) continue;
       const float* block = scratch_.design.row(begin);
-      multiply_panel(Strided{block, 1, width()}, block, layout_.size, n, width(), true,
+      multiply_panel(Strided{block, 1, width()}, block, layout_.size, n, width(), begin > 0,
                      scratch_.matrix.row(0));
     }
   }
@@ -67,20 +59,31 @@ class RowUpdate {
 
  private:
   // Rows of the scratch's masks. The last two are a run of ones with a zero at their joint.
-  enum Mask { kVector, kFactors, kOwn, kPivotRow, kOnes, kZeroAndOnes, kMasks };
+  enum Mask { kVector, kFactors, kOwn, kLast, kPivotRow, kOnes, kZeroAndOnes, kMasks };
 
   Index width() const { return Width > 0 ? Width : layout_.design->width(); }
   float* mask(Mask which) const { return scratch_.masks.row(0) + which * width(); }
-  Correction* correction(Index q) const {
-    return layout_.messages.corrections + Offset(row_.edge[q]) * message_width_;
+  Edge* edge_at(Index q) const {
+    return layout_.messages.edges + Offset(row_.edge[q]) * layout_.messages.stride;
   }
+  static std::int8_t* correction_of(Edge* edge) { return reinterpret_cast<std::int8_t*>(edge + 1); }
 
-  float masked_dot(const float* a, const float* b, Mask which) const {
-    Packet sum = broadcast(0);
-    for (Index c = 0; c < width(); c += kLanes) {
-      sum = pmadd(pmul(load(a + c), load(mask(which) + c)), load(b + c), sum);
+  // out[q] combines term(q, c) over all columns, where c is the first column of a packet.
+  template <class Term, class Combine>
+  EIGEN_ALWAYS_INLINE void reduce_per_edge(Index n, float* out, Term term, Combine combine) const {
+    for (Index first = 0; first < n; first += kLanes) {
+      const auto of_edge = [&](Index lane) {
+        const Index q = std::min(first + lane, n - 1);
+        Packet all = term(q, 0);
+        for (Index c = kLanes; c < width(); c += kLanes) all = combine(all, term(q, c));
+        return all;
+      };
+      pstore(out + first, reduce_each(0, of_edge, combine));
     }
-    return predux(sum);
+  }
+  template <class Term>
+  EIGEN_ALWAYS_INLINE void sum_per_edge(Index n, float* out, Term term) const {
+    reduce_per_edge(n, out, term, [](Packet a, Packet b) { return Eigen::internal::padd(a, b); });
   }
 
   void prepare_scratch() {
@@ -96,6 +99,7 @@ class RowUpdate {
       mask(kVector)[c] = c < layout_.size;
       mask(kFactors)[c] = c >= 1 && c <= layout_.rank;
       mask(kOwn)[c] = mask(kVector)[c] - mask(kFactors)[c];
+      mask(kLast)[c] = c == width() - 1;
       mask(kOnes)[c] = 1;
       mask(kZeroAndOnes)[c] = c > 0;
     }
@@ -113,36 +117,67 @@ class RowUpdate {
     }
   }
 
-  void read_message(Index q) {
-    if (const Index ahead = q + kPrefetchAhead; ahead < row_.n_edges) {
-      Eigen::internal::prefetch(reinterpret_cast<const float*>(layout_.messages.edges + row_.edge[ahead]));
-      for (Index c = 0; c < message_width_; c += 2 * kLine) {
-        Eigen::internal::prefetch(reinterpret_cast<const float*>(correction(ahead) + c));
-      }
-      for (Index c = 0; c < width(); c += kLine) {
-        Eigen::internal::prefetch(layout_.design->row(row_.other[ahead]) + c);
-        if (layout_.messages.cavities)
-          Eigen::internal::prefetch(layout_.other_variance->row(row_.other[ahead]) + c);
-      }
+  void prefetch(Index q) const {
+    const Edge* edge = edge_at(q);
+    Eigen::internal::prefetch(&edge->target);
+    if (width() > 2 * kLine) Eigen::internal::prefetch(&edge[layout_.messages.stride - 1].target);
+    for (Index c = 0; c < width(); c += kLine) {
+      Eigen::internal::prefetch(layout_.design->row(0) + Offset(row_.other[q]) * width() + c);
+      if (layout_.messages.cavities)
+        Eigen::internal::prefetch(layout_.other_variance->row(0) + Offset(row_.other[q]) * width() + c);
     }
-    const Edge& edge = layout_.messages.edges[row_.edge[q]];
-    const float sd = std::sqrt(edge.noise + edge.variance), weight = 1 / sd;
-    const float* other = layout_.design->row(0) + Offset(row_.other[q]) * width();
-    const Correction* change = correction(q);
-    float* x = scratch_.design.row(0) + Offset(q) * width();
-    for (Index line = 0; line < width(); line += kLine) {
-      if (line < message_width_) {
-#pragma omp simd
-        for (Index c = line; c < line + kLine; ++c) x[c] = weight * (other[c] - expand(change[c]));
-      } else {
+  }
+
+  // Short loops without dependences let the CPU overlap the edges.
+  void read_messages(Index begin, Index n) {
+    const Index width = this->width(), message_width = message_width_;
+    const Index n_to_fetch = std::min(n, row_.n_edges + row_.n_following - kBlock - begin);
+    const float *design = layout_.design->row(0), *factors = mask(kFactors), *last = mask(kLast);
+    const Index* other = row_.other + begin;
+    float *sd = &scratch_.sd[begin], *x = scratch_.design.row(begin);
+    Edge* edges[kBlock];
+    alignas(64) float weight[kBlock], y[kBlock];
+    for (Index q = 0; q < n; ++q) {
+      const Edge* edge = edges[q] = edge_at(begin + q);
+      weight[q] = layout_.noise_gain * edge->noise + edge->variance;
+      y[q] = edge->target - edge->shift;
+    }
+    float precision = 0;
+#pragma omp simd reduction(+ : precision)
+    for (Index q = 0; q < n; ++q) {
+      sd[q] = std::sqrt(weight[q]);
+      weight[q] = 1 / sd[q];
+      precision += weight[q] * weight[q];
+    }
+    scratch_.precision += precision;
+    for (Index q = 0; q < n; ++q, x += width) {
+      if (q < n_to_fetch) prefetch(begin + q + kBlock);
+      const float* mean = design + Offset(other[q]) * width;
+      const std::int8_t* bytes = correction_of(edges[q]);
+      const Packet unit = broadcast(edges[q]->unit), scale = broadcast(weight[q]);
+      const auto put = [&](Index c, Packet value) {
+        if (c + kLanes == width) value = pmadd(load(last + c), broadcast(y[q]), value);
+        pstore(x + c, pmul(scale, value));
+      };
+      const auto corrected = [&](Index c, Packet correction) {
+        return pnmadd(pmul(unit, load(factors + c)), correction, load(mean + c));
+      };
+      for (Index line = 0; line < width; line += 2 * kLine) {
         for (Index c = line; c < line + kLine; c += kLanes) {
-          pstore(x + c, pmul(broadcast(weight), load(other + c)));
+          if (line + kLine < width && line + kLine < message_width) {
+            const Packet both = load_bytes(bytes + c - line / 2),
+                         high = print(pmul(both, broadcast(1.0f / 16)));
+            put(c, corrected(c, high));
+            put(c + kLine, corrected(c + kLine, pnmadd(broadcast(16), high, both)));
+            continue;
+          }
+          put(c, line < message_width
+                     ? corrected(c, pmul(load_bytes(bytes + c - line / 2), broadcast(1.0f / 16)))
+                     : load(mean + c));
+          if (line + kLine < width) put(c + kLine, load(mean + c + kLine));
         }
       }
     }
-    x[width() - 1] = weight * (edge.target - edge.shift);
-    scratch_.sd[q] = sd;
-    scratch_.precision += weight * weight;
   }
 
   // Sweeping every pivot of [A, b] leaves [-inverse(A), inverse(A) b].
@@ -178,20 +213,20 @@ class RowUpdate {
     }
   }
 
-  // A row of the gain is [-C x, x'w]. Short loops without dependences let the CPU overlap the edges.
+  // A row of the gain is [-C x, x'w].
   void find_errors(Index begin, Index n) {
     const float *design = scratch_.design.row(begin), *gains = scratch_.gain.row(0),
                 *sd = &scratch_.sd[begin];
-    float leverage[kBlock];
-    for (Index q = 0; q < n; ++q) {
-      const float *x = design + q * width(), *gain = gains + q * width();
-      leverage[q] = -masked_dot(x, gain, kVector);
-      error_[q] = x[width() - 1] - gain[width() - 1];
-    }
+    alignas(64) float leverage[kBlock];  // With a minus sign.
+    sum_per_edge(n, leverage, [&](Index q, Index c) {
+      return pmul(pmul(load(design + q * width() + c), load(mask(kVector) + c)),
+                  load(gains + q * width() + c));
+    });
+    for (Index q = 0; q < n; ++q) error_[q] = design[(q + 1) * width() - 1] - gains[(q + 1) * width() - 1];
     float slope_square = 0, curvature = 0;
 #pragma omp simd reduction(+ : slope_square, curvature)
     for (Index q = 0; q < n; ++q) {
-      const float kept = 1 - leverage[q], inflation = 1 / (kept > kLeastKept ? kept : kLeastKept);
+      const float kept = 1 + leverage[q], inflation = 1 / (kept > kLeastKept ? kept : kLeastKept);
       const float precision = 1 / (sd[q] * sd[q]);
       slope_square += error_[q] * error_[q] * precision;
       curvature += kept * precision;
@@ -202,39 +237,67 @@ class RowUpdate {
   }
 
   void write_cavities(Index begin, Index n) const {
+    const float *other_variance = layout_.other_variance->row(0), *sd = &scratch_.sd[begin];
+    const Index* other = row_.other + begin;
+    alignas(64) float product[kBlock];
+    sum_per_edge(n, product, [&](Index q, Index c) {
+      return pmul(pmul(load(row_.variance + c), load(mask(kFactors) + c)),
+                  load(other_variance + Offset(other[q]) * width() + c));
+    });
     for (Index q = 0; q < n; ++q) {
-      const Index e = row_.edge[begin + q];
-      const Edge& edge = layout_.messages.edges[e];
-      const float product =
-          masked_dot(row_.variance, layout_.other_variance->row(row_.other[begin + q]), kFactors);
-      layout_.messages.cavities[e] = {edge.target - error_[q] * scratch_.sd[begin + q],
-                                      edge.variance + message_variance_[q] + product, product};
+      const Edge& edge = *edge_at(begin + q);
+      layout_.messages.cavities[row_.edge[begin + q] - layout_.messages.first_cavity] = {
+          edge.target - error_[q] * sd[q], edge.variance + message_variance_[q] + product[q], product[q]};
     }
   }
 
+  // The correction is -e times the gain, in the code of edges.h.
   void write_messages(Index begin, Index n) const {
+    const Index width = this->width(), message_width = message_width_, stride = layout_.messages.stride;
     const float *design = scratch_.design.row(begin), *gains = scratch_.gain.row(0),
                 *sd = &scratch_.sd[begin];
-    const bool has_preferences = layout_.size > 1 + layout_.rank;
-    const float* factors = mask(kFactors);
-    for (Index q = 0; q < n; ++q) {
-      const float *x = design + q * width(), *gain = gains + q * width();
-      const float e = error_[q];
-      Edge& edge = layout_.messages.edges[row_.edge[begin + q]];
-      edge.variance = message_variance_[q];
-      edge.shift = row_.mean[0] + e * gain[0];
-      if (has_preferences) {
-        Packet sum = broadcast(0);
-        for (Index c = 0; c < width(); c += kLanes) {
-          const Packet left_out = pmadd(broadcast(e), load(gain + c), load(row_.mean + c));
-          sum = pmadd(pmul(load(x + c), load(mask(kOwn) + c)), left_out, sum);
-        }
-        edge.shift = sd[q] * predux(sum);
-      }
-      Correction* change = correction(begin + q);
-      for (Index line = 0; line < message_width_; line += kLine) {
+    const float *mean = row_.mean, *own = mask(kOwn), *factors = mask(kFactors);
+    alignas(64) float shift[kBlock], step[kBlock];
+    if (layout_.size > 1 + layout_.rank) {
+      sum_per_edge(n, shift, [&](Index q, Index c) {
+        const Packet left_out = pmadd(broadcast(error_[q]), load(gains + q * width + c), load(mean + c));
+        return pmul(pmul(load(design + q * width + c), load(own + c)), left_out);
+      });
+      for (Index q = 0; q < n; ++q) shift[q] *= sd[q];
+    } else {
+      for (Index q = 0; q < n; ++q) shift[q] = mean[0] + error_[q] * gains[q * width];
+    }
+    const auto factor_gain = [&](Index q, Index c) {
+      return pmul(load(gains + q * width + c), load(factors + c));
+    };
+    reduce_per_edge(
+        n, step, [&](Index q, Index c) { return Eigen::internal::pabs(factor_gain(q, c)); },
+        [](Packet a, Packet b) { return Eigen::internal::pmax(a, b); });
+    alignas(64) float inverse_step[kBlock];
+    alignas(64) Half variance[kBlock], unit[kBlock];
 #pragma omp simd
-        for (Index c = line; c < line + kLine; ++c) change[c] = shorten(-e * gain[c] * factors[c]);
+    for (Index q = 0; q < n; ++q) {
+      step[q] = (step[q] + kTiniestGain) * (1 / kLargestCorrection);
+      inverse_step[q] = 1 / step[q];
+      unit[q] = -error_[q] * step[q];
+      variance[q] = message_variance_[q];
+    }
+    Edge* const edges = layout_.messages.edges;
+    const Index* number = row_.edge + begin;
+    for (Index q = 0; q < n; ++q) {
+      Edge* edge = edges + Offset(number[q]) * stride;
+      edge->shift = shift[q];
+      edge->variance = variance[q];
+      edge->unit = unit[q];
+      std::int8_t* bytes = correction_of(edge);
+      const auto steps = [&](Index c) { return pmul(factor_gain(q, c), broadcast(inverse_step[q])); };
+      for (Index line = 0; line < width && line < message_width; line += 2 * kLine) {
+        for (Index c = line; c < line + kLine; c += kLanes) {
+          store_bytes(bytes + c - line / 2,
+                      line + kLine < width && line + kLine < message_width
+                          ? pmadd(broadcast(16), print(steps(c)), print(steps(c + kLine)))
+                          : print(pmul(broadcast(16), steps(c))));
+        }
       }
     }
   }
@@ -244,8 +307,8 @@ class RowUpdate {
   RowScratch& scratch_;
   const Index message_width_;
   NoiseGradient gradient_;
-  float error_[kBlock],
-      message_variance_[kBlock];  // Per edge of a block: e, and the variance of x'w without it.
+  // Per edge of a block: e, and the variance of x'w without it.
+  float error_[kBlock], message_variance_[kBlock];
 };
 
 template <class Step>
@@ -267,7 +330,11 @@ auto run(const RowLayout& layout, const Row& row, RowScratch& scratch, Step step
 }  // namespace
 
 void accumulate_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {
-  run(layout, row, scratch, [](auto&& update) { update.accumulate(); });
+  run(layout, row, scratch, [](auto&& update) { update.accumulate(true); });
+}
+
+void read_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {
+  run(layout, row, scratch, [](auto&& update) { update.accumulate(false); });
 }
 
 void solve_row(const RowLayout& layout, const Row& row, RowScratch& scratch) {

@@ -1,6 +1,7 @@
 #include "factors/likelihood/effect_table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "data/limits.h"
 
@@ -49,8 +50,8 @@ Effect find_effect(const EffectTable& table, const Dataset& data, Index user, In
                 : find_cell(table, cell_key(table, data, user, item, context));
 }
 
-EffectTerm::EffectTerm(EffectTable kind, const std::vector<std::int64_t>& keys)
-    : table(std::move(kind)), message_(keys.size()) {
+EffectTerm::EffectTerm(EffectTable kind, const std::vector<std::int64_t>& keys, const Shards& shards)
+    : table(std::move(kind)), is_shared_(shards.size > 1 && !table.by_user), message_(keys.size()) {
   const std::vector<Index>& order = ratings_.members = sorted_positions(keys);
   for (Index k = 0; k < count(order); ++k) {
     if (k > 0 && keys[order[k]] == table.keys.back()) continue;
@@ -58,6 +59,17 @@ EffectTerm::EffectTerm(EffectTable kind, const std::vector<std::int64_t>& keys)
     ratings_.start.push_back(k);
   }
   ratings_.start.push_back(count(order));
+  if (is_shared_) {
+    const std::vector<std::int64_t> own_keys = table.keys;
+    const std::vector<Index> own_start = std::exchange(ratings_.start, {});
+    table.keys = shards.joined(own_keys);
+    std::sort(table.keys.begin(), table.keys.end());
+    table.keys.erase(std::unique(table.keys.begin(), table.keys.end()), table.keys.end());
+    for (const std::int64_t key : table.keys)
+      ratings_.start.push_back(
+          own_start[std::lower_bound(own_keys.begin(), own_keys.end(), key) - own_keys.begin()]);
+    ratings_.start.push_back(count(order));
+  }
   table.mean.resize(n_cells());
   table.variance.resize(n_cells());
 }
@@ -68,20 +80,20 @@ Gaussian EffectTerm::remainder(Index r, const RatingBeliefs& beliefs) const {
           observed.variance + std::max(latent.variance - message_[r].variance, 0.0f)};
 }
 
-Gaussian EffectTerm::pooled(Index cell, const RatingBeliefs& beliefs) const {
+NaturalGaussian EffectTerm::pooled(Index cell, const RatingBeliefs& beliefs) const {
   double precision = 0, weighted = 0;
   for (const Index* r = ratings_.begin(cell); r != ratings_.end(cell); ++r) {
     const Gaussian part = remainder(*r, beliefs);
     precision += 1 / part.variance;
     weighted += part.mean / part.variance;
   }
-  return {float(weighted / precision), float(1 / precision)};
+  return {precision, weighted};
 }
 
 void EffectTerm::pass_on(Index cell, Gaussian prior, Gaussian all, RatingBeliefs& beliefs) {
   for (const Index* r = ratings_.begin(cell); r != ratings_.end(cell); ++r) {
     Gaussian message = prior;
-    if (ratings_.size(cell) > 1) {
+    if (ratings_.size(cell) > 1 || is_shared_) {
       const Gaussian own = remainder(*r, beliefs);
       const float precision = std::max(1 / all.variance - 1 / own.variance, 0.0f);
       message.variance /= 1 + prior.variance * precision;

@@ -5,12 +5,20 @@
 
 #include "data/dataset.h"
 #include "factors/factor_model.h"
+#include "support/shards.h"
 
 namespace fuserec {
 
 struct Gaussian {
   float mean = 0;
   float variance = 0;
+};
+
+// In this form, independent observations add up.
+struct NaturalGaussian {
+  double precision = 0;
+  double weighted_mean = 0;
+  operator Gaussian() const { return {float(weighted_mean / precision), float(1 / precision)}; }
 };
 
 struct Effect : Gaussian {
@@ -36,15 +44,17 @@ struct RatingBeliefs {
 class EffectTerm {
  public:
   // `kind` is a table without cells. It gets one for each distinct key; there is a key per rating.
-  EffectTerm(EffectTable kind, const std::vector<std::int64_t>& keys);
+  // Cells that do not differ by user are those of all shards.
+  EffectTerm(EffectTable kind, const std::vector<std::int64_t>& keys, const Shards& shards = kAlone);
 
   EffectTable table;
 
+  bool is_shared() const { return is_shared_; }
   Index n_cells() const { return count(table.keys); }
   Index first_rating(Index cell) const { return *ratings_.begin(cell); }
 
   // All of a cell's ratings as one observation, once the other terms are taken off.
-  Gaussian pooled(Index cell, const RatingBeliefs& beliefs) const;
+  NaturalGaussian pooled(Index cell, const RatingBeliefs& beliefs) const;
 
   // Gives each of the cell's ratings the effect that the others and the prior imply.
   void pass_on(Index cell, Gaussian prior, Gaussian pooled, RatingBeliefs& beliefs);
@@ -53,6 +63,7 @@ class EffectTerm {
   Gaussian remainder(Index rating, const RatingBeliefs& beliefs) const;
 
   Buckets ratings_;
+  bool is_shared_;                 // Other shards may have ratings of the same cells.
   std::vector<Gaussian> message_;  // Per rating: this term's part in its latent value.
 };
 

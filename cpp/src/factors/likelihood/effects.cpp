@@ -24,9 +24,10 @@ VarianceEvidence update_cell(EffectTerm& term, Index cell, Gaussian pooled, Cavi
   return {square(prior * slope), prior * precision};
 }
 
-Effects::Effects(const Dataset& data, const Graph& graph, const FactorModel* warm, Execution& execution)
-    : execution_(execution) {
-  const bool repeats = !graph.edge_of.empty();
+Effects::Effects(const Dataset& data, const Graph& graph, const FactorModel* warm, const Shards& shards,
+                 Execution& execution)
+    : shards_(shards), execution_(execution) {
+  const bool repeats = shards.total(double(graph.edge_of.size())) > 0;
   if (!repeats && data.context_levels.empty()) return;
   beliefs.latent.resize(data.size());
   beliefs.observed.resize(data.size(), {0, 1e6f});
@@ -36,7 +37,7 @@ Effects::Effects(const Dataset& data, const Graph& graph, const FactorModel* war
   add(1, 1, -1, repeats ? kFirstPairVariance : 0);
   for (Index cell = 0; cell < graph.n_edges(); ++cell) {
     const Index rating = terms_[0].first_rating(cell);
-    edge_of_cell_.push_back(repeats ? graph.edge_of[rating] : rating);
+    edge_of_cell_.push_back(graph.edge_of.empty() ? rating : graph.edge_of[rating]);
   }
   for (Index column = 0; column < count(data.context_levels); ++column) {
     add(0, 0, column, kFirstVariance);
@@ -58,17 +59,24 @@ void Effects::add_term(const Dataset& data, EffectTable kind, const FactorModel*
   execution_.for_each(data.size(), 1 << 16, [&](Index r, int) {
     keys[r] = cell_key(kind, data, ratings.user[r], ratings.item[r], ratings.context.row(r));
   });
-  terms_.emplace_back(std::move(kind), keys);
+  terms_.emplace_back(std::move(kind), keys, shards_);
 }
 
 // base(cell, its pooled ratings) is as in update_cell().
 template <class Base>
 void Effects::update(EffectTerm& term, bool learn, Base base) {
-  const VarianceEvidence evidence = execution_.sum(term.n_cells(), kCellsPerChunk, [&](Index cell, int) {
-    const Gaussian pooled = term.pooled(cell, beliefs);
+  std::vector<NaturalGaussian> shared(term.is_shared() ? term.n_cells() : 0);
+  if (term.is_shared()) {
+    execution_.for_each(term.n_cells(), kCellsPerChunk,
+                        [&](Index cell, int) { shared[cell] = term.pooled(cell, beliefs); });
+    shards_.add(&shared[0].precision, Offset(2) * term.n_cells());
+  }
+  VarianceEvidence evidence = execution_.sum(term.n_cells(), kCellsPerChunk, [&](Index cell, int) {
+    const Gaussian pooled = term.is_shared() ? shared[cell] : term.pooled(cell, beliefs);
     return update_cell(term, cell, pooled, base(cell, pooled), beliefs);
   });
   if (!learn || term.table.prior_variance == 0) return;
+  if (!term.is_shared()) evidence = shards_.total(evidence);
   term.table.prior_variance = float((evidence.squares + kVarianceStrength * kFirstVariance) /
                                     (evidence.determined + kVarianceStrength));
 }
@@ -77,7 +85,7 @@ void Effects::receive(const LargeVector<Cavity>& cavities) {
   update(terms_[0], false, [&](Index cell, Gaussian) { return cavities[edge_of_cell_[cell]]; });
 }
 
-void Effects::send(const LargeVector<Cavity>& cavities, bool learn, LargeVector<Edge>& edges) {
+void Effects::send(const LargeVector<Cavity>& cavities, bool learn, Edges& edges) {
   for (Index k = 1; k < count(terms_); ++k) {
     update(terms_[k], learn, [](Index, Gaussian) { return Cavity(); });
   }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "data/graph.h"
-#include "factors/inference/row_update.h"
+#include "factors/inference/edges.h"
 #include "factors/likelihood/effect_table.h"
 
 namespace fuserec {
@@ -31,7 +31,8 @@ VarianceEvidence update_cell(EffectTerm& term, Index cell, Gaussian pooled, Cavi
 
 class Effects {
  public:
-  Effects(const Dataset& data, const Graph& graph, const FactorModel* warm, Execution& execution);
+  Effects(const Dataset& data, const Graph& graph, const FactorModel* warm, const Shards& shards,
+          Execution& execution);
 
   // Without effects, a rating is an edge and nothing below is needed.
   bool empty() const { return terms_.empty(); }
@@ -41,7 +42,7 @@ class Effects {
   // Brings the latent values up to date with the edges.
   void receive(const LargeVector<Cavity>& cavities);
   // Updates the effects from the observations, and gives the edges their targets.
-  void send(const LargeVector<Cavity>& cavities, bool learn, LargeVector<Edge>& edges);
+  void send(const LargeVector<Cavity>& cavities, bool learn, Edges& edges);
 
   std::vector<EffectTable> tables() const;
 
@@ -50,6 +51,7 @@ class Effects {
   template <class Base>
   void update(EffectTerm& term, bool learn, Base base);
 
+  const Shards& shards_;
   Execution& execution_;
   // The first has a cell per edge, and carries the edge's own value beside the pair's effect.
   std::vector<EffectTerm> terms_;

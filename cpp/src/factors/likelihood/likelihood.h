@@ -31,9 +31,9 @@ struct RatingBatch {
   // predictive variance that is noise, and it is what the squared error comes to on average.
   alignas(64) float squared_error[kCapacity];
   alignas(64) float noise_share[kCapacity];
-  // The rating less its predicted mean, and the standard deviation of that.
-  alignas(64) float residual[kCapacity];
+  // The standard deviation of the rating's prediction, and its residual in units of that.
   alignas(64) float sd[kCapacity];
+  alignas(64) float z[kCapacity];
 
   void set(Index k, float rating, Latent latent) {
     value[k] = rating;
@@ -61,6 +61,8 @@ struct LeaveOneOutScore {
   double loss() const { return log_sd / n + 0.5 * std::log(squared_z / n + 1e-6) + 1.4189385332046727; }
 };
 
+// Fills batch.value from values of a Dataset.
+FUSEREC_KERNEL(void, encode_all, (const RatingScale& scale, const double* values, RatingBatch& batch));
 FUSEREC_KERNEL(LeaveOneOutScore, linearize, (const RatingScale& scale, RatingBatch& batch));
 
 // A noise variance is the common one times a scale. The scale's prior, 1, is worth this many ratings.

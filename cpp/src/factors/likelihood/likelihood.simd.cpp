@@ -34,6 +34,14 @@ void linearize_response(const RatingScale& given, RatingBatch& batch) {
 
 }  // namespace
 
+void encode_all(const RatingScale& given, const double* values, RatingBatch& batch) {
+  RatingScale scale;
+  std::tie(scale.lowest, scale.highest, scale.centre, scale.unit) =
+      std::tie(given.lowest, given.highest, given.centre, given.unit);
+#pragma omp simd
+  for (Index k = 0; k < batch.size; ++k) batch.value[k] = encode(scale, values[k]);
+}
+
 LeaveOneOutScore linearize(const RatingScale& scale, RatingBatch& batch) {
   if (scale.rate > 0) {
     linearize_response(scale, batch);
@@ -49,9 +57,10 @@ LeaveOneOutScore linearize(const RatingScale& scale, RatingBatch& batch) {
     const float error = batch.target[k] - batch.mean[k];
     batch.noise_share[k] = batch.target_noise[k] * precision;
     batch.squared_error[k] = batch.noise_share[k] * precision * square(error);
-    batch.residual[k] = batch.sd[k] * error;
-    batch.sd[k] *= std::sqrt(variance);
-    squared_residual += square(batch.residual[k]);
+    squared_residual += square(batch.sd[k] * error);
+    const float root = std::sqrt(variance);
+    batch.sd[k] *= root;
+    batch.z[k] = error * precision * root;
     squared_z += precision * square(error);
   }
   std::fill(batch.sd + batch.size, batch.sd + RatingBatch::kCapacity, 1.0f);

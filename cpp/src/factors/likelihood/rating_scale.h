@@ -21,17 +21,18 @@ struct Latent {
   double noise;
 };
 
-inline constexpr float kLeastSlope =
-    0.01f;  // Of the response function, so that every rating keeps some noise.
+// The response function is never flatter than this, so that every rating keeps some noise.
+inline constexpr float kLeastSlope = 0.01f;
 
 RatingScale make_scale(const Dataset& data);
 
 inline double without_outlier(const RatingScale& scale, double value) {
-  return std::clamp(value, scale.lowest, scale.highest);
+  const double raised = value > scale.lowest ? value : scale.lowest;  // In this form, loops vectorise.
+  return raised < scale.highest ? raised : scale.highest;
 }
 
 inline float encode(const RatingScale& scale, double value) {
-  return float((without_outlier(scale, value) - scale.centre) / scale.unit);
+  return float((without_outlier(scale, value) - scale.centre) * (1 / scale.unit));
 }
 
 // For normal x, E tanh(x) is close to tanh(E x / sqrt(1 + pi / 2 var x)). This is that factor.

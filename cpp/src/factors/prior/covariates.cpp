@@ -30,9 +30,12 @@ void describe_features(const Side& data, bool standardized, FactorSide& side) {
   }
 }
 
-void describe_history(const std::vector<Index>& rated, const std::vector<float>& lengths, FactorSide& side) {
-  side.least_degree = side.degree[rated.front()];
-  for (const Index row : rated) side.least_degree = std::min(side.least_degree, side.degree[row]);
+void describe_history(const std::vector<Index>& rated, const std::vector<float>& lengths,
+                      const Shards& shards, FactorSide& side) {
+  Index least = std::numeric_limits<Index>::max();
+  for (const Index row : rated) least = std::min(least, side.degree[row]);
+  const std::vector<Index> least_of_shards = shards.joined<Index>({least});
+  side.least_degree = *std::min_element(least_of_shards.begin(), least_of_shards.end());
   const Index n = 1 + side.embedding.cols;
   std::vector<double> mean(n), mean_square(n);
   std::vector<float> history(n);
@@ -43,10 +46,13 @@ void describe_history(const std::vector<Index>& rated, const std::vector<float>&
       mean_square[c] += square(double(history[c]));
     }
   }
+  shards.add(mean.data(), n);
+  shards.add(mean_square.data(), n);
+  const double n_rows = shards.total(double(rated.size()));
   double embedding_variance = 0;
   for (Index c = 0; c < n; ++c) {
-    mean[c] /= count(rated);
-    mean_square[c] /= count(rated);
+    mean[c] /= n_rows;
+    mean_square[c] /= n_rows;
     if (c > 0) embedding_variance += square(lengths[c - 1]) * (mean_square[c] - square(mean[c]));
   }
   side.history_centre.assign(mean.begin(), mean.end());

@@ -7,6 +7,7 @@
 #include "data/dataset.h"
 #include "factors/factor_model.h"
 #include "linalg/sparse.h"
+#include "support/shards.h"
 
 namespace fuserec {
 
@@ -27,7 +28,8 @@ void describe_features(const Side& data, bool standardized, FactorSide& side);
 
 // Sets the centre and gain of the log degree and the embedding. `lengths` has the relative size of its
 // columns.
-void describe_history(const std::vector<Index>& rated, const std::vector<float>& lengths, FactorSide& side);
+void describe_history(const std::vector<Index>& rated, const std::vector<float>& lengths,
+                      const Shards& shards, FactorSide& side);
 
 // [1, features].
 void write_cold_covariates(const FactorSide& side, const double* features, float* out);

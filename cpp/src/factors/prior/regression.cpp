@@ -46,9 +46,9 @@ void multiply_leading(const Panel& a, Index inner, Index begin, Index end, const
 
 Regression::Regression(Panel covariates, std::vector<Index> group_end,
                        const std::vector<float>& output_variance, Execution& execution,
-                       const Side* with_sparse)
-    : covariates_(std::move(covariates)),
-      squares_(covariates_.rows(), covariates_.width()),
+                       const Side* with_sparse, const Shards& shards)
+    : shards_(shards),
+      covariates_(std::move(covariates)),
       n_dense_(group_end.back()),
       sparse_(with_sparse ? SparseCovariates(*with_sparse, n_dense_, count(output_variance), execution)
                           : SparseCovariates()),
@@ -58,16 +58,12 @@ Regression::Regression(Panel covariates, std::vector<Index> group_end,
       variance_(weights_),
       group_prior_(count(group_end_), n_outputs_),
       relevance_(group_end_.back(), 1) {
-  const Panel totals =
-      transposed_product(squares_, n_dense_, 1, execution, [&](Index begin, Index end, float* ones) {
-        std::transform(covariates_.row(begin), covariates_.row(end), squares_.row(begin), square<float>);
-        std::fill_n(ones, (end - begin) * kLine, 1.0f);
-      });
+  Panel ones(covariates_.rows(), 1);
+  for (Index row = 0; row < ones.rows(); ++row) ones(row, 0) = 1;
+  const Panel totals = multiply_transposed(ones, true, execution);
   for (Index group = 0, column = 0; group < count(group_end_); ++group) {
     float norm = 0;
-    for (; column < group_end_[group]; ++column) {
-      norm += (column < n_dense_ ? totals(column, 0) : sparse_.square_sum(column)) / totals(0, 0);
-    }
+    for (; column < group_end_[group]; ++column) norm += totals(column, 0) / totals(0, 0);
     group_norm_.push_back(std::max(norm, 1e-3f));
     for (Index t = 0; t < n_outputs_; ++t) {
       group_prior_(group, t) = group == 0 ? (t == 0 ? 1 : kConstantShare * output_variance[t])
@@ -102,7 +98,7 @@ void Regression::weigh(const Panel& precision, Execution& execution) {
   Panel variance = inverse_diagonal(precision, execution);
   if (!sparse_.empty()) {
     std::copy(variance_.row(n_dense_), variance_.row(variance_.rows()), variance.row(n_dense_));
-    sparse_.update_variances(precision, prior_precision(), variance, execution);
+    sparse_.update_variances(precision, prior_precision(), variance, shards_, execution);
   }
   variance_ = std::move(variance);
 }
@@ -157,7 +153,9 @@ void Regression::learn_prior(const std::vector<float>& output_variance) {
 void Regression::predict(Index begin, Index end, float* mean) const { multiply(begin, end, weights_, mean); }
 
 void Regression::predict_variance(Index begin, Index end, float* variance) const {
-  multiply_leading(squares_, n_dense_, begin, end, variance_, variance);
+  Panel squares(end - begin, n_dense_);
+  write_squares(begin, end, squares.row(0));
+  multiply_leading(squares, n_dense_, 0, end - begin, variance_, variance);
   sparse_.add_variance(begin, end, variance);
 }
 
@@ -172,12 +170,23 @@ void Regression::multiply(Index begin, Index end, const Panel& weights, float* o
   sparse_.add_product(begin, end, weights, out);
 }
 
+void Regression::write_squares(Index begin, Index end, float* out) const {
+  std::transform(covariates_.row(begin), covariates_.row(end), out, [](float x) { return x * x; });
+}
+
 Panel Regression::multiply_transposed(const Panel& t, bool squared, Execution& execution) const {
-  Panel dense = transposed_product(squared ? squares_ : covariates_, n_dense_, t, execution);
-  if (sparse_.empty()) return dense;
+  // The product is taken as its transpose, t'X, in which the squares can be written block by block.
+  const Panel dense = transposed_product(t, std::min(n_outputs_, t.width()), covariates_.width(), execution,
+                                         [&](Index begin, Index end, float* out) {
+                                           if (squared) return write_squares(begin, end, out);
+                                           std::copy(covariates_.row(begin), covariates_.row(end), out);
+                                         });
   Panel all(weights_.rows(), t.width());
-  std::copy(dense.row(0), dense.row(n_dense_), all.row(0));
-  sparse_.transposed_product(t, squared, all, execution);
+  for (Index column = 0; column < n_dense_; ++column) {
+    for (Index output = 0; output < dense.rows(); ++output) all(column, output) = dense(output, column);
+  }
+  if (!sparse_.empty()) sparse_.transposed_product(t, squared, all, execution);
+  all.add_over(shards_);
   return all;
 }
 
@@ -186,8 +195,11 @@ Panel Regression::curved(const Panel& direction, const Panel& curvature, Executi
     multiply(begin, end, direction, out);
     std::transform(curvature.row(begin), curvature.row(end), out, out, std::multiplies<>());
   };
-  if (sparse_.empty())
-    return transposed_product(covariates_, n_dense_, direction.width(), execution, write_rows);
+  if (sparse_.empty()) {
+    Panel image = transposed_product(covariates_, n_dense_, direction.width(), execution, write_rows);
+    image.add_over(shards_);
+    return image;
+  }
   Panel rows(covariates_.rows(), direction.width());  // Sparse columns are summed over all rows at once.
   execution.for_chunks(rows.rows(), kRowsPerChunk, [&](Offset begin, Offset end, int) {
     write_rows(Index(begin), Index(end), rows.row(Index(begin)));

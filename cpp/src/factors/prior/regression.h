@@ -18,12 +18,11 @@ inline constexpr Index kRowsPerChunk = 256;  // In the parallel loops of a regre
 
 class Regression {
  public:
-  Regression() = default;
-
   // group_end has the end of each group of columns. The first group is the constant. `output_variance` is the
-  // rough size of each output. The sparse features of `with_sparse` follow as further groups.
+  // rough size of each output. The sparse features of `with_sparse` follow as further groups. The rows
+  // may be spread over shards.
   Regression(Panel covariates, std::vector<Index> group_end, const std::vector<float>& output_variance,
-             Execution& execution, const Side* with_sparse = nullptr);
+             Execution& execution, const Side* with_sparse = nullptr, const Shards& shards = kAlone);
 
   // Per row and output, `precision` is the curvature of the log-likelihood.
   void weigh(const Panel& precision, Execution& execution);
@@ -55,7 +54,11 @@ class Regression {
   // X' diag(curvature) X direction.
   Panel curved(const Panel& direction, const Panel& curvature, Execution& execution) const;
 
-  Panel covariates_, squares_;
+  // The rows [begin, end) of the squares of the dense covariates.
+  void write_squares(Index begin, Index end, float* out) const;
+
+  const Shards& shards_;
+  Panel covariates_;
   Index n_dense_ = 0;
   SparseCovariates sparse_;
   std::vector<Index> group_end_;

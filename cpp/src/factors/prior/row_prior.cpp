@@ -14,30 +14,32 @@ constexpr float kScaleStrength = 30;    // The first guess at a row's scale is w
 // factors.
 constexpr float kAsNoiseWeight = 0.3f;
 
-Regression make_regression(const Side& data, const FactorSide& side, const std::vector<float>& variance,
-                           Execution& execution) {
+Regression make_regression(const Side& data, const FactorSide& side, const Grid<float>& embedding,
+                           const std::vector<float>& variance, const Shards& shards, Execution& execution) {
   const Index features_end = 1 + count(side.feature_gain), end = features_end + count(side.history_gain);
   Panel covariates(data.size, end);
   execution.for_each(count(data.rated), kRowsPerChunk, [&](Index k, int) {
     const Index row = data.rated[k];
-    write_covariates(side, features_of(data.features, side, row), side.degree[row], side.embedding.row(row),
+    write_covariates(side, features_of(data.features, side, row), side.degree[row], embedding.row(row),
                      covariates.row(row));
   });
   return Regression(std::move(covariates), {1, features_end, features_end + 1, end}, variance, execution,
-                    &data);
+                    &data, shards);
 }
 
 }  // namespace
 
-RowPrior::RowPrior(const Side& data, const FactorSide& side, std::vector<float> first_variance,
-                   Execution& execution)
+RowPrior::RowPrior(const Side& data, const FactorSide& side, const Grid<float>& embedding,
+                   std::vector<float> first_variance, const Shards& shards, Execution& execution)
     : data_(data),
+      degree_(side.degree),
+      shards_(shards),
       execution_(execution),
       first_variance_(std::move(first_variance)),
       shared_variance_(first_variance_),
       determined_(first_variance_.size()),
       row_scale_(data.size, 1),
-      regression_(make_regression(data, side, first_variance_, execution)) {
+      regression_(make_regression(data, side, embedding, first_variance_, shards, execution)) {
   for (Panel* panel : {&mean, &variance, &fitted_, &slope_, &precision_, &curvature_}) {
     *panel = Panel(data.size, count(first_variance_));
     execution.poll();
@@ -63,7 +65,7 @@ void RowPrior::learn(const Panel& posterior_mean, const Panel& posterior_varianc
   execution_.for_chunks(data_.size, kRowsPerChunk, [&](Offset begin, Offset end, int) {
     std::vector<float> totals(parts.cols);
     for (Index row = Index(begin); row < end; ++row) {
-      if (data_.ratings.size(row) == 0) continue;
+      if (degree_[row] == 0) continue;
       add_row(row, posterior_mean.row(row), posterior_variance.row(row), !as_noise.empty(), totals.data());
     }
     std::copy(totals.begin(), totals.end(), parts.row(Index(begin / kRowsPerChunk)));
@@ -106,15 +108,17 @@ void RowPrior::learn_variances(const Grid<float>& parts, const std::vector<Noise
   for (Index part = 0; part < parts.rows; ++part) {
     std::transform(totals.begin(), totals.end(), parts.row(part), totals.begin(), std::plus<>());
   }
+  shards_.add(totals.data(), count(totals));
+  const float n_rows = float(shards_.total(double(data_.rated.size())));
   for (Index t = 0; t < count(shared_variance_); ++t) {
     const auto total = [&](Total which) { return totals[which * mean.width() + t]; };
     const float old = shared_variance_[t], weight = kAsNoiseWeight * old;
     const float squares =
         total(kSquares) + weight * old * as_noise[t].slope_square + kVarianceStrength * first_variance_[t];
     const float determined = total(kDetermined) + weight * as_noise[t].curvature + kVarianceStrength;
-    determined_[t] = total(kDetermined) / count(data_.rated);
+    determined_[t] = total(kDetermined) / n_rows;
     shared_variance_[t] = squares / determined;
-    whole_variance.push_back(shared_variance_[t] + total(kExplained) / count(data_.rated));
+    whole_variance.push_back(shared_variance_[t] + total(kExplained) / n_rows);
   }
   regression_.learn_prior(whole_variance);
 }

@@ -22,7 +22,8 @@ namespace fuserec {
 
 class RowPrior {
  public:
-  RowPrior(const Side& data, const FactorSide& side, std::vector<float> first_variance, Execution& execution);
+  RowPrior(const Side& data, const FactorSide& side, const Grid<float>& embedding,
+           std::vector<float> first_variance, const Shards& shards, Execution& execution);
 
   // Per row.
   Panel mean, variance;
@@ -48,6 +49,8 @@ class RowPrior {
   void predict();
 
   const Side& data_;
+  const std::vector<Index>& degree_;
+  const Shards& shards_;
   Execution& execution_;
   const std::vector<float> first_variance_;
   std::vector<float> shared_variance_;

@@ -23,15 +23,10 @@ SparseCovariates::SparseCovariates(const Side& data, Index first, Index n_output
   const SparseMatrix& given = data.features.sparse;
   if (given.cols == 0) return;
   by_row_ = build_rows(data.size, given.cols, execution, [&](Index row, int, SparseEntries& out) {
-    if (data.ratings.size(row) > 0) out = entries_of(row_of(given, row));
+    if (std::binary_search(data.rated.begin(), data.rated.end(), row)) out = entries_of(row_of(given, row));
   });
   by_column_ = strongest_transposed(by_row_, data.size, execution);
   marginal_ = cavity_ = Panel(data.size, n_outputs);
-}
-
-float SparseCovariates::square_sum(Index column) const {
-  const SparseRow x = row_of(by_column_, column - first_);
-  return dot(x.value, x.value, x.size);
 }
 
 void SparseCovariates::add_product(Index begin, Index end, const Panel& weights, float* out) const {
@@ -61,22 +56,22 @@ void SparseCovariates::transposed_product(const Panel& t, bool squared, Panel& o
 }
 
 void SparseCovariates::update_variances(const Panel& precision, const Panel& prior_precision, Panel& variance,
-                                        Execution& execution) {
+                                        const Shards& shards, Execution& execution) {
   const Index width = precision.width();
-  execution.for_chunks(by_column_.rows, kPerChunk, [&](Offset begin, Offset end, int) {
-    std::vector<float> totals(width);
-    for (Index column = Index(begin); column < end; ++column) {
-      const SparseRow x = row_of(by_column_, column);
-      float *v = variance.row(first_ + column), *total = totals.data();
-      std::copy_n(prior_precision.row(first_ + column), width, total);
-      for (Index k = 0; k < x.size; ++k) {
-        const float *p = precision.row(x.column[k]), *m = marginal_.row(x.column[k]), x2 = square(x.value[k]);
+  Panel totals(by_column_.rows, width);
+  execution.for_each(by_column_.rows, kPerChunk, [&](Index column, int) {
+    const SparseRow x = row_of(by_column_, column);
+    const float* v = variance.row(first_ + column);
+    float* total = totals.row(column);
+    for (Index k = 0; k < x.size; ++k) {
+      const float *p = precision.row(x.column[k]), *m = marginal_.row(x.column[k]), x2 = square(x.value[k]);
 #pragma omp simd
-        for (Index t = 0; t < width; ++t) total[t] += information(x2, p[t], m[t], v[t]);
-      }
-      for (Index t = 0; t < width; ++t) v[t] = total[t] > 0 ? 1 / total[t] : 0;
+      for (Index t = 0; t < width; ++t) total[t] += information(x2, p[t], m[t], v[t]);
     }
   });
+  totals.add_over(shards);
+  std::transform(totals.row(0), totals.row(totals.rows()), prior_precision.row(first_), variance.row(first_),
+                 [](float told, float prior) { return told + prior > 0 ? 1 / (told + prior) : 0; });
   execution.for_each(by_row_.rows, kPerChunk, [&](Index row, int) {
     const SparseRow x = row_of(by_row_, row);
     const float* p = precision.row(row);

@@ -15,8 +15,6 @@ class SparseCovariates {
   SparseCovariates(const Side& data, Index first, Index n_outputs, Execution& execution);
 
   bool empty() const { return by_row_.cols == 0; }
-  // The sum of squares of a column, where columns are counted as the weights are.
-  float square_sum(Index column) const;
 
   // Adds the rows [begin, end) of X weights to `out`.
   void add_product(Index begin, Index end, const Panel& weights, float* out) const;
@@ -27,7 +25,7 @@ class SparseCovariates {
   // tells little about one of its words, because all its others are uncertain too. So their variance counts
   // as noise in that row. This is exact for one category, and close for words that are weakly correlated.
   void update_variances(const Panel& precision, const Panel& prior_precision, Panel& variance,
-                        Execution& execution);
+                        const Shards& shards, Execution& execution);
   // Adds the variance that the rows [begin, end) of X weights have, given all other rows.
   void add_variance(Index begin, Index end, float* out) const;
 
