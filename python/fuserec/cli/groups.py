@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("only users have precision matrices: leave out --side")
     check_output(args.output, args.model)
 
-    model, n_groups = serving.load_model(args), args.n_groups or N_GROUPS
+    model, n_groups = serving.load_estimator(args), args.n_groups or N_GROUPS
     labels_of = model.user_groups if args.side == "user" else model.item_groups
     result: Any
     if by == "coefficients":

@@ -11,11 +11,11 @@ from fuserec.cli.messages import counted, say
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fuserec.estimator import FusedRecommender
+    from fuserec.queries import Queries
     from fuserec.tables.sides import Side
 
 
-def read_history(args: argparse.Namespace, model: FusedRecommender) -> pd.DataFrame:
+def read_history(args: argparse.Namespace, model: Queries) -> pd.DataFrame:
     """A file without users holds the ratings of the one user that `--user` names."""
     from fuserec.files import read_ratings
     from fuserec.tables.columns import find_role

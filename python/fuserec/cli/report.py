@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
 
     from fuserec.report import render_report, write_report
 
-    model = serving.load_model(args).set_params(verbose=sys.stderr.isatty())
+    model = serving.load_estimator(args).set_params(verbose=sys.stderr.isatty())
     settings = {"title": args.title or f"Report on {Path(args.model).name}", "n_groups": args.n_groups}
     if args.output == "-":
         sys.stdout.buffer.write(render_report(model, **settings).encode())

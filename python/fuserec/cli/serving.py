@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from fuserec.estimator import FusedRecommender
+    from fuserec.queries import Queries
     from fuserec.tables.sides import Side
 
 
@@ -49,20 +50,28 @@ def _assignment(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def occasion(args: argparse.Namespace, model: FusedRecommender) -> dict[str, Any]:
+def occasion(args: argparse.Namespace, model: Queries) -> dict[str, Any]:
     context = None if args.context is None else dict(args.context)
     if context:
         say_unknown_context(model, [context])
     return {"at": args.at, "context": context}
 
 
-def load_model(args: argparse.Namespace) -> FusedRecommender:
+def load_model(args: argparse.Namespace) -> Queries:
+    from fuserec.persistence.model_file import load
+    from fuserec.queries import Queries
+
+    return Queries(load(args.model)[0], args.n_jobs)
+
+
+def load_estimator(args: argparse.Namespace) -> FusedRecommender:
+    """For a command that fits. It starts more slowly, as the estimator imports scikit-learn."""
     from fuserec.estimator import load
 
     return load(args.model).set_params(n_jobs=args.n_jobs, verbose=False)
 
 
-def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[str, Any]:
+def read_newcomers(args: argparse.Namespace, model: Queries) -> dict[str, Any]:
     """`history`, `user_features` and `item_features`, as keywords for the model."""
     columns = model.fitted_.codebook.columns
     newcomers = {
@@ -75,7 +84,7 @@ def read_newcomers(args: argparse.Namespace, model: FusedRecommender) -> dict[st
     return newcomers
 
 
-def _say_what_is_odd(model: FusedRecommender, history: Any, item_features: Any) -> None:
+def _say_what_is_odd(model: Queries, history: Any, item_features: Any) -> None:
     """Titles in place of ids, or another scale, would otherwise pass unseen."""
     from fuserec.tables import prepare_new_ratings
 
@@ -91,7 +100,7 @@ def _say_what_is_odd(model: FusedRecommender, history: Any, item_features: Any) 
         say(f"The history has {counted(n_outside, 'rating')} outside the model's range, {low:g} to {high:g}.")
 
 
-def with_labels(model: FusedRecommender, table: pd.DataFrame) -> pd.DataFrame:
+def with_labels(model: Queries, table: pd.DataFrame) -> pd.DataFrame:
     """The table with each item's label beside it, if its first column holds items."""
     from fuserec.lists.recommending import label_name
 
@@ -102,7 +111,7 @@ def with_labels(model: FusedRecommender, table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def say_unknown_context(model: FusedRecommender, given: Any) -> None:
+def say_unknown_context(model: Queries, given: Any) -> None:
     """Names the values of context columns that are none of the model's levels."""
     import pandas as pd
 

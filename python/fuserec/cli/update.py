@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     from fuserec.files import read_ratings, read_table
     from fuserec.fitting.summary import sizes_of
 
-    model = serving.load_model(args)
+    model = serving.load_estimator(args)
     before, options = model.fitted_, text_options(args)
     columns = before.codebook.columns
     model.update(

@@ -4,8 +4,6 @@ import re
 import unicodedata
 import warnings
 
-import chardet
-
 PADDING = " \t\r\n\0\u00a0\u3000\ufeff"
 
 # What spreadsheets and databases export. Every further candidate would only add wrong guesses.
@@ -18,6 +16,8 @@ _SAMPLE_BYTES = 200_000
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text in this encoding, or else in the detected one, which is named unless it is Unicode."""
+    import chardet
+
     detected = encoding or chardet.detect(_sample(data), include_encodings=_ENCODINGS)["encoding"]
     chosen = detected or "utf-8"  # The detector takes text with many control characters for binary.
     try:

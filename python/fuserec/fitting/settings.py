@@ -1,5 +1,6 @@
 """Checks an estimator's parameters, and turns them into the core's options. The core checks their ranges."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -7,9 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
-from joblib.parallel import get_active_backend
-from sklearn.utils import check_random_state
 
 from fuserec import _core
 from fuserec.tables.sides import Side
@@ -91,10 +89,16 @@ def known_precision_matrix(table: pd.DataFrame, items: Side) -> np.ndarray:
 def thread_count(n_jobs: Any) -> int:
     """The core's number of threads, in which 0 means all that the process may use."""
     if n_jobs is None or _whole("n_jobs", n_jobs) == -1:
-        return 1 if get_active_backend()[0].nesting_level else 0  # joblib's workers already fill the cores
+        # joblib's workers already fill the cores. A process that has not imported it is none of them.
+        joblib = sys.modules.get("joblib.parallel")
+        return 1 if joblib and joblib.get_active_backend()[0].nesting_level else 0
     if n_jobs == 0:
         raise ValueError("n_jobs must not be 0: give a number of threads, or -1 for all cores")
-    return int(n_jobs) if n_jobs > 0 else max(cpu_count() + 1 + int(n_jobs), 1)
+    if n_jobs > 0:
+        return int(n_jobs)
+    from joblib import cpu_count
+
+    return max(cpu_count() + 1 + int(n_jobs), 1)
 
 
 def _weights_in_use(options: _core.Options) -> list[str]:
@@ -135,6 +139,8 @@ def _seed(random_state: Any) -> int:
     if isinstance(random_state, np.random.Generator):
         return int(random_state.integers(2**31))
     if random_state is None or isinstance(random_state, np.random.RandomState):
+        from sklearn.utils import check_random_state
+
         return int(check_random_state(random_state).randint(2**31))
     if not isinstance(random_state, Integral) or not 0 <= int(random_state) < 2**64:
         raise ValueError(f"random_state must be a whole number from 0, or a generator, not {random_state!r}")

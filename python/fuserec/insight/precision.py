@@ -5,13 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
-from sklearn.utils.extmath import randomized_svd
-from threadpoolctl import threadpool_limits
+import scipy
 
 from fuserec.codebook import CodedRatings
 from fuserec.fitting.pipeline import Fitted
-from fuserec.insight.clustering import check_n_groups, cluster, warn_if_fewer
 from fuserec.insight.view import View
 
 MOST_DENSE = 3000  # ratings of one user. A larger matrix comes in sparse columns.
@@ -20,7 +17,9 @@ MOST_DENSE = 3000  # ratings of one user. A larger matrix comes in sparse column
 def user_precision(fitted: Fitted, user: Any) -> pd.DataFrame:
     items, row, column, value = fitted.model.user_precision(fitted.codebook.users.position(user))
     labels = fitted.codebook.items.index(items)
-    half = csr_array((np.where(row == column, value / 2, value), (row, column)), (len(items), len(items)))
+    half = scipy.sparse.csr_array(
+        (np.where(row == column, value / 2, value), (row, column)), (len(items), len(items))
+    )
     matrix = half + half.T
     if len(items) <= MOST_DENSE:
         return pd.DataFrame(matrix.toarray(), index=labels, columns=labels, copy=False)
@@ -54,6 +53,11 @@ def item_graph(fitted: Fitted, n: int | None, fdr: float | None, threads: int) -
 
 def precision_groups(fitted: Fitted, n_groups: int, threads: int) -> pd.Series:
     """Clusters the leading directions in which users' matrices leave the shared one."""
+    from sklearn.utils.extmath import randomized_svd
+    from threadpoolctl import threadpool_limits
+
+    from fuserec.insight.clustering import check_n_groups, cluster, warn_if_fewer
+
     view = View(fitted, "user")
     rated = view.rated
     check_n_groups(n_groups, len(rated), "user")
@@ -61,7 +65,9 @@ def precision_groups(fitted: Fitted, n_groups: int, threads: int) -> pd.Series:
     points = np.zeros((len(rated), 0))
     if len(user) and n_groups > 1:
         entries, entry = np.unique(item_a.astype(np.int64) << 32 | item_b, return_inverse=True)
-        own = csr_array((difference, (np.searchsorted(rated, user), entry)), (len(rated), len(entries)))
+        own = scipy.sparse.csr_array(
+            (difference, (np.searchsorted(rated, user), entry)), (len(rated), len(entries))
+        )
         with threadpool_limits(1):
             points = own @ randomized_svd(own, min(n_groups, *own.shape), random_state=0)[2].T
     if fitted.model.summary.n_factors > 0:

@@ -4,13 +4,15 @@ Lists compare items by all of them, and by ranges of numbers too. The rating mod
 features, beside the dense ones.
 """
 
+from __future__ import annotations
+
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
+import scipy  # It loads scipy.sparse on first use, which opening a model does not need.
 from numpy.typing import NDArray
 
 from fuserec.tables.cells import GAPS, distinct_texts
@@ -60,15 +62,17 @@ class Vocabulary:
             source, words[useful].tolist(), edges, weights[useful].tolist(), rated_weights[useful].tolist()
         )
 
-    def count(self, column: pd.Series | None, n_rows: int) -> sp.csr_array:
+    def count(self, column: pd.Series | None, n_rows: int) -> scipy.sparse.csr_array:
         """Which of the words each row has."""
         if column is None or not self.weights:
-            return sp.csr_array((n_rows, len(self.weights)))
+            return scipy.sparse.csr_array((n_rows, len(self.weights)))
         if self.source.kind != "vector":
             return _count(self.source, column, self.edges, self._counter)[0]
         # Weights must be positive. Split by sign, vectors still overlap the more, the closer they point.
         centred = np.nan_to_num(self.source.transform(column) - self.edges)
-        return _VECTOR_LENGTH * _unit_rows(sp.csr_array(np.maximum(np.hstack([centred, -centred]), 0)))
+        return _VECTOR_LENGTH * _unit_rows(
+            scipy.sparse.csr_array(np.maximum(np.hstack([centred, -centred]), 0))
+        )
 
     @cached_property
     def _counter(self) -> Any:
@@ -112,18 +116,18 @@ class WordEncoder:
         sizes = [np.count_nonzero(vocabulary.rated_weights) for vocabulary in self.vocabularies]
         return np.cumsum([size for size in sizes if size], dtype=int).tolist()
 
-    def transform(self, frame: pd.DataFrame) -> tuple[sp.csr_array, sp.csr_array]:
+    def transform(self, frame: pd.DataFrame) -> tuple[scipy.sparse.csr_array, scipy.sparse.csr_array]:
         """The words for lists, and the rating model's sparse features, of unit length within each column."""
         sources = [vocabulary.source for vocabulary in self.vocabularies]
         columns, n_rows = FeatureEncoder(sources).columns_in(frame), len(frame)
-        words, features = [sp.csr_array((n_rows, 0))], [sp.csr_array((n_rows, 0))]
+        words, features = [scipy.sparse.csr_array((n_rows, 0))], [scipy.sparse.csr_array((n_rows, 0))]
         for vocabulary, column, (weights, rated) in zip(
             self.vocabularies, columns, self._weights, strict=True
         ):
             counts = vocabulary.count(column, n_rows)
             words.append(_scaled(counts, weights))
             features.append(_unit_rows(_scaled(counts, rated)[:, rated > 0]))
-        return sp.hstack(words, format="csr"), sp.hstack(features, format="csr")
+        return scipy.sparse.hstack(words, format="csr"), scipy.sparse.hstack(features, format="csr")
 
     @cached_property
     def _weights(self) -> list[tuple[NDArray[np.float64], NDArray[np.float64]]]:
@@ -142,7 +146,9 @@ def _tag_keys(tags: list[str]) -> list[str]:
     return [level_key(tag) for tag in tags if tag.lower() not in GAPS]
 
 
-def _count(source: Source, column: pd.Series, edges: list[float], counter: Any) -> tuple[sp.csr_array, Any]:
+def _count(
+    source: Source, column: pd.Series, edges: list[float], counter: Any
+) -> tuple[scipy.sparse.csr_array, Any]:
     """Rows by words. Without a counter, the words are all that occur, and are returned too."""
     if source.kind == "text":
         codes, texts = distinct_texts(flatten_lists(column))
@@ -156,11 +162,11 @@ def _count(source: Source, column: pd.Series, edges: list[float], counter: Any) 
         # A flag that is off says nothing.
         cells = [[], ["1"], []] if edges == [0, 1] else [*([str(edge)] for edge in edges), []]
     if counter is not None:
-        return sp.csr_array(counter.transform(cells))[codes], None
+        return scipy.sparse.csr_array(counter.transform(cells))[codes], None
     counter = _counter(source, None)
     if not any(map(counter.build_analyzer(), cells)):
-        return sp.csr_array((len(column), 0)), np.array([], dtype=object)
-    return sp.csr_array(counter.fit_transform(cells))[codes], counter.get_feature_names_out()
+        return scipy.sparse.csr_array((len(column), 0)), np.array([], dtype=object)
+    return scipy.sparse.csr_array(counter.fit_transform(cells))[codes], counter.get_feature_names_out()
 
 
 def _edges(numbers: NDArray[np.float64]) -> list[float]:
@@ -176,14 +182,14 @@ def _idf(n_with: NDArray[Any], n_rows: int, fewest: int) -> NDArray[np.float64]:
     return np.where(is_useful, np.round(1 + np.log(max(n_rows, 1) / np.maximum(n_with, 1)), 3), 0)
 
 
-def _scaled(counts: sp.csr_array, weights: NDArray[np.float64]) -> sp.csr_array:
-    scaled = sp.csr_array(
+def _scaled(counts: scipy.sparse.csr_array, weights: NDArray[np.float64]) -> scipy.sparse.csr_array:
+    scaled = scipy.sparse.csr_array(
         (counts.data * weights[counts.indices], counts.indices, counts.indptr), counts.shape, copy=True
     )
     scaled.eliminate_zeros()
     return scaled
 
 
-def _unit_rows(matrix: sp.csr_array) -> sp.csr_array:
+def _unit_rows(matrix: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     lengths = np.sqrt(matrix.power(2).sum(axis=1)).repeat(np.diff(matrix.indptr))
-    return sp.csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), matrix.shape)
+    return scipy.sparse.csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), matrix.shape)
