@@ -6,11 +6,7 @@ A short call counts with the least of its repeats, and one of ten seconds or mor
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -112,47 +108,22 @@ def sweep(_: list[str]) -> Iterator[Row]:
     }
 
 
-def calls(_: list[str]) -> Iterator[Row]:
-    """The other calls on ml-1m's train rows, through Python and through the command line."""
-    data = sets.load("ml-1m")
-    model, user, item = data.fit(), *data.train.loc[0, ["user", "item"]]
-    history = data.train.query("user == @user").assign(user="newcomer")
-
-    def run(*arguments: Any) -> None:
-        subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-
-    with tempfile.TemporaryDirectory() as folder:
-        ratings, pairs, saved, out = (Path(folder, name) for name in ("r.csv", "p.csv", "m.fuserec", "out"))
-        data.train.to_csv(ratings, index=False)
-        data.test.to_csv(pairs, index=False)
-        script = f"import fuserec as f; f.FusedRecommender().fit(f.read_ratings(r'{ratings}')).save(r'{out}')"
-        work: dict[str, Callable[[], Any]] = {
-            "start Python and `import fuserec`": lambda: run("-c", "import fuserec"),
-            "the same, and `FusedRecommender`": lambda: run("-c", "from fuserec import FusedRecommender"),
-            "`fuserec --help`": lambda: run("-m", "fuserec", "--help"),
-            "`read_ratings`, CSV": lambda: fuserec.read_ratings(ratings),
-            "`pandas.read_csv`": lambda: pd.read_csv(ratings),
-            "`save`": lambda: model.save(saved),
-            "`load`": lambda: fuserec.load(saved),
-            "`predict`, one pair": lambda: model.predict([(user, item)], return_std=True),
-            "`recommend`, one user": lambda: model.recommend(user),
-            "`recommend`, one new user from history": lambda: model.recommend("newcomer", history=history),
-            "`explain`": lambda: model.explain(user, item),
-            "read, fit and save in a Python script": lambda: run("-c", script),
-            "`fuserec fit`": lambda: run("-m", "fuserec", "fit", ratings, "-o", out),
-            "`fuserec predict`, all test rows": lambda: run("-m", "fuserec", "predict", saved, pairs),
-            "`fuserec recommend`, all users": lambda: run("-m", "fuserec", "recommend", saved),
-            "`fuserec report`": lambda: run("-m", "fuserec", "report", saved, "-o", out.with_suffix(".html")),
+def thesis(_: list[str]) -> Iterator[Row]:
+    """How the self-tuned g-L1 fit grows with ten times the ratings."""
+    first = None
+    for data in map(sets.load, ("ml-100k", "ml-1m")):
+        seconds, model = best_of(lambda: data.fit(n_factors=0))  # noqa: B023
+        first, error = first or seconds, rmse(data.test["rating"], model.predict(data.test))
+        yield {
+            "set": data.name,
+            "seconds": f"{seconds:.3g}",
+            "ratio": f"{seconds / first:.1f}",
+            "RMSE": f"{error:.4f}",
         }
-        for name, call in work.items():
-            yield {
-                "call": name,
-                "ms": np.format_float_positional(1e3 * best_of(call)[0], 3, fractional=False, trim="-"),
-            }
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (fits, quick, threads, sweep, calls)}
+    parts = {part.__name__: part for part in (fits, quick, threads, sweep, thesis)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -12,10 +12,17 @@ constexpr const char* kAbout =
 
   fit_s, fit.*_s     the whole fit, and its phases, in seconds of wall time
   rmse, predict_s    all test ratings, predicted with their std
-  recommend_first_s  the first list, which builds what later ones share
+  item_graph_s       the links between items, with their tests
+  distribution_s     the chance of each level for all test ratings, if the scale has levels
+  recommend_first_s  the first list, which fits the choice model unless a fit on events has
+  similar_all_s      the ten items most like each item
   recommend_all_s    the top ten of every user
+  recall             the mean share of a user's test items that are in that top ten
   recommend_one_ms   the top ten of one user, as a median
-  fold_in_ms         the top ten of a new user who brings 20 ratings, as a median
+  reasons_one_ms     the same with reasons
+  similar_one_ms     the ten items most like one item, as a median
+  fold_in_ms         the top ten of a new user who brings 20 rows, as a median
+  update_s           an update with a tenth of the test rows, the choice model included
   save_s, load_s     through a temporary file, which saving flushes to the disk
   peak_mb            the most memory that the process has held so far, data included
 
@@ -38,6 +45,7 @@ constexpr Flag kFlags[] = {
     {"ratings", "N", "Likewise; a tenth are test ratings", "1000000"},
     {"features", "N", "Likewise, for each side", "4"},
     {"seed", "N", "Of the data and the fit", "0"},
+    {"events", nullptr, "Take the rows as events, which fits the choice model alone"},
     {"method", "NAME", "default, quick, s-l1, g-l1 or g-tlp", "default"},
     {"solver", "NAME", "fast or admm", "fast"},
     {"factors", "N", "The rank. It and the rest default from the data"},
@@ -50,7 +58,7 @@ constexpr Flag kFlags[] = {
     {"tol", "X", "Stop at this optimality"},
     {"max-iter", "N", "Stop after so many outer steps"},
     {"threads", "N,N,...", "One run each; 0 is all cores", "0"},
-    {"fit-only", nullptr, "Leave out lists, saving and loading"},
+    {"fit-only", nullptr, "Only fit and predict"},
     {"json", nullptr, "Print JSON instead of a table"},
     {"help", nullptr, "Print this"},
 };

@@ -32,16 +32,18 @@ Options options_of(const Arguments& arguments) {
 }
 
 Workload workload_of(const Arguments& arguments) {
-  if (arguments.has("data")) return read_arrays(arguments.word("data"));
   const auto n = [&](const char* name) { return *arguments.number<Index>(name); };
-  return generate({n("users"), n("items"), n("ratings"), n("features")},
-                  *arguments.number<std::uint64_t>("seed"));
+  Workload work = arguments.has("data") ? read_arrays(arguments.word("data"))
+                                        : generate({n("users"), n("items"), n("ratings"), n("features")},
+                                                   *arguments.number<std::uint64_t>("seed"));
+  if (arguments.has("events")) static_cast<Pairs&>(work.train.events) = std::exchange(work.train.ratings, {});
+  return work;
 }
 
 // Results do not depend on the threads, so every run has the same phases.
 void print_table(const BuildInfo& build, const Workload& work, const std::vector<Figures>& runs) {
-  std::printf("fuserec %s, %s; %zu train and %zu test ratings\n", build.version.c_str(),
-              build.cpu_level.c_str(), work.train.ratings.value.size(), work.test.value.size());
+  std::printf("fuserec %s, %s; %zu train and %zu test rows\n", build.version.c_str(), build.cpu_level.c_str(),
+              work.n_train(), work.test.value.size());
   for (std::size_t row = 0; row < runs.front().size(); ++row) {
     std::printf("%-24s", runs.front()[row].first.c_str());
     for (const Figures& run : runs) std::printf(" %12.6g", run.at(row).second);
@@ -52,8 +54,8 @@ void print_table(const BuildInfo& build, const Workload& work, const std::vector
 void print_json(const BuildInfo& build, const Workload& work, const std::vector<Figures>& runs) {
   std::printf(
       R"({"version": "%s", "cpu_level": "%s", "openmp": %s, "n_train": %zu, "n_test": %zu, "runs": [)",
-      build.version.c_str(), build.cpu_level.c_str(), build.openmp ? "true" : "false",
-      work.train.ratings.value.size(), work.test.value.size());
+      build.version.c_str(), build.cpu_level.c_str(), build.openmp ? "true" : "false", work.n_train(),
+      work.test.value.size());
   for (const Figures& run : runs) {
     const char* before = &run == &runs.front() ? "\n  {" : ",\n  {";
     for (const auto& [name, value] : run) {

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Index kRequests = 101;
-constexpr std::size_t kNewcomerRatings = 20;
+constexpr std::size_t kNewcomerRows = 20;
 
 class Stopwatch {
  public:
@@ -33,13 +33,13 @@ class Stopwatch {
   Clock::time_point last_ = Clock::now();
 };
 
-// Over users from all through the model.
+// Over indices from all through [0, n).
 template <class Request>
-double median_milliseconds(const Model& model, Request request) {
+double median_milliseconds(Index n, Request request) {
   std::vector<double> times;
   for (std::int64_t k = 0; k < kRequests; ++k) {
     Stopwatch watch;
-    request(Index(k * model.n_users() / kRequests));
+    request(Index(k * n / kRequests));
     times.push_back(1e3 * watch.lap());
   }
   std::sort(times.begin(), times.end());
@@ -54,6 +54,7 @@ Model measure_fit(const Data& train, const Options& options, Figures& figures) {
   const Summary& summary = model.summary();
   figures.insert(figures.end(), {{"fit_s", prepare + watch.lap()}, {"fit.prepare_s", prepare}});
   for (const Phase& phase : summary.phases) figures.emplace_back("fit." + phase.name + "_s", phase.seconds);
+  if (!model.inputs().has_ratings) return model;
   figures.insert(figures.end(), {{"n_factors", summary.n_factors},
                                  {"iterations", summary.n_iter},
                                  {"converged", summary.status == Status::converged},
@@ -72,32 +73,97 @@ void measure_predictions(const Model& model, const Ratings& test, const Runtime&
   figures.insert(figures.end(), {{"rmse", std::sqrt(squares / test.value.size())}, {"predict_s", seconds}});
 }
 
-// A new user, who gives the ratings of the fit's first rows.
-Additions newcomer(const Model& model, const Ratings& train) {
-  const std::size_t n = std::min(kNewcomerRatings, train.value.size());
+// The first call of each kind also builds what later ones share.
+void measure_insight(const Model& model, const Ratings& test, const Runtime& runtime, Figures& figures) {
+  Stopwatch watch;
+  model.item_graph(0.05, runtime);
+  figures.emplace_back("item_graph_s", watch.lap());
+  try {
+    model.predict_distribution(test, {false, true, true, runtime});
+    figures.emplace_back("distribution_s", watch.lap());
+  } catch (const std::invalid_argument&) {  // The scale has no levels.
+    figures.emplace_back("distribution_s", NAN);
+  }
+}
+
+// A new user, who gives the fit's first rows.
+Additions newcomer(const Model& model, const Data& train) {
+  const bool rated = model.inputs().has_ratings;
+  const std::vector<Index>& items = rated ? train.ratings.item : train.events.item;
+  const std::size_t n = std::min(kNewcomerRows, items.size());
   Additions additions{Matrix(1, 0), {}, {}};
-  additions.history.user.assign(n, model.n_users());
-  additions.history.item.assign(train.item.begin(), train.item.begin() + n);
-  additions.history.value.assign(train.value.begin(), train.value.begin() + n);
+  Pairs& rows = rated ? static_cast<Pairs&>(additions.history) : additions.events;
+  rows.user.assign(n, model.n_users());
+  rows.item.assign(items.begin(), items.begin() + n);
+  if (rated) additions.history.value.assign(train.ratings.value.begin(), train.ratings.value.begin() + n);
   return additions;
 }
 
-void measure_lists(const Model& model, const Ratings& train, const Runtime& runtime, Figures& figures) {
+// The mean, over users with test rows, of the share of those that are in their list.
+double recall(const Recommendations& lists, const Pairs& test, Index n_users) {
+  std::vector<double> wanted(n_users), found(n_users);
+  for (std::size_t r = 0; r < test.user.size(); ++r) {
+    const Index user = test.user[r];
+    if (user < 0 || user >= n_users) continue;
+    const auto [first, last] = std::equal_range(lists.user.begin(), lists.user.end(), user);
+    const auto items = lists.item.begin() + (first - lists.user.begin());
+    found[user] += double(std::count(items, items + (last - first), test.item[r]));
+    ++wanted[user];
+  }
+  double total = 0, n = 0;
+  for (Index user = 0; user < n_users; ++user) {
+    total += found[user] / std::max(wanted[user], 1.0);
+    n += wanted[user] > 0;
+  }
+  return total / n;
+}
+
+std::vector<Index> all_of(Index n) {
+  std::vector<Index> indices(n);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+void measure_lists(const Model& model, const Workload& work, const Runtime& runtime, Figures& figures) {
   RecommendOptions options;
   options.runtime = runtime;
-  std::vector<Index> everyone(model.n_users());
-  std::iota(everyone.begin(), everyone.end(), 0);
-  const Additions additions = newcomer(model, train);
+  RecommendOptions with_reasons = options;
+  with_reasons.reasons = true;
+  const Additions additions = newcomer(model, work.train);
   const auto known = [&](Index user) { model.recommend({user}, options); };
   const auto folded = [&](Index) { model.recommend({model.n_users()}, options, additions); };
+  const auto reasoned = [&](Index user) { model.recommend({user}, with_reasons); };
+  const auto similar = [&](Index item) { model.similar_items({item}, 10, {}, runtime); };
 
   Stopwatch watch;
   known(0);
   figures.emplace_back("recommend_first_s", watch.lap());
-  model.recommend(everyone, options);
+  model.similar_items(all_of(model.n_items()), 10, {}, runtime);
+  figures.emplace_back("similar_all_s", watch.lap());
+  const Recommendations lists = model.recommend(all_of(model.n_users()), options);
   figures.emplace_back("recommend_all_s", watch.lap());
-  figures.emplace_back("recommend_one_ms", median_milliseconds(model, known));
-  figures.emplace_back("fold_in_ms", median_milliseconds(model, folded));
+  figures.emplace_back("recall", recall(lists, work.test, model.n_users()));
+  figures.emplace_back("recommend_one_ms", median_milliseconds(model.n_users(), known));
+  figures.emplace_back("reasons_one_ms", median_milliseconds(model.n_users(), reasoned));
+  figures.emplace_back("similar_one_ms", median_milliseconds(model.n_items(), similar));
+  figures.emplace_back("fold_in_ms", median_milliseconds(model.n_users(), folded));
+}
+
+// Takes in every tenth test row that is of a known user and item.
+void measure_update(const Model& model, const Ratings& test, const Options& options, Figures& figures) {
+  Batch batch;
+  const bool rated = model.inputs().has_ratings;
+  Pairs& rows = rated ? static_cast<Pairs&>(batch.ratings) : batch.events;
+  for (std::size_t r = 0; r < test.user.size(); r += 10) {
+    if (test.user[r] < 0 || test.item[r] < 0) continue;
+    rows.user.push_back(test.user[r]);
+    rows.item.push_back(test.item[r]);
+    if (!test.time.empty()) rows.time.push_back(test.time[r]);
+    if (rated) batch.ratings.value.push_back(test.value[r]);
+  }
+  Stopwatch watch;
+  update(model, batch, options).prepare_lists(options.runtime);
+  figures.emplace_back("update_s", watch.lap());
 }
 
 void measure_files(const Model& model, Figures& figures) {
@@ -131,9 +197,12 @@ double peak_megabytes() {
 Figures measure(const Workload& work, const Options& options, bool fit_only) {
   Figures figures{{"threads", options.runtime.threads}};
   const Model model = measure_fit(work.train, options, figures);
-  measure_predictions(model, work.test, options.runtime, figures);
+  const bool rated = model.inputs().has_ratings;
+  if (rated) measure_predictions(model, work.test, options.runtime, figures);
   if (!fit_only) {
-    measure_lists(model, work.train.ratings, options.runtime, figures);
+    if (rated) measure_insight(model, work.test, options.runtime, figures);
+    measure_lists(model, work, options.runtime, figures);
+    measure_update(model, work.test, options, figures);
     measure_files(model, figures);
   }
   figures.emplace_back("peak_mb", peak_megabytes());

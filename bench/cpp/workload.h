@@ -11,6 +11,8 @@ namespace fuserec::bench {
 struct Workload {
   Data train;
   Ratings test;
+
+  std::size_t n_train() const { return train.ratings.user.size() + train.events.user.size(); }
 };
 
 struct Size {

@@ -76,6 +76,18 @@ def test_the_benchmark_fits_exported_arrays_as_python_fits_the_tables(prefix, tm
         assert figures["rmse"] == pytest.approx(fuserec.metrics.rmse(test["rating"], model.predict(test)))
 
 
+def test_the_benchmark_lists_events_as_python_does(prefix, tmp_path):
+    train, test = fuserec.model_selection.split_per_user(fuserec.datasets.make_films(80).ratings)
+    fuserec.export_arrays(tmp_path, train, test)
+    options = ["--data", tmp_path, "--events", "--json"]
+    (figures,) = json.loads(run(prefix / "bin" / "fuserec-bench", *options))["runs"]
+
+    pair = ["user", "item"]
+    hits = fuserec.FusedRecommender().fit(events=train[pair]).recommend()[pair].merge(test[pair])
+    shares = hits.groupby("user").size() / test.groupby("user").size()
+    assert figures["recall"] == pytest.approx(shares.fillna(0).mean())
+
+
 @pytest.mark.parametrize(
     ("argument", "cause"),
     [
