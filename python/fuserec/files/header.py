@@ -37,7 +37,7 @@ def find_table(grid: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     if layout.has_ratings and counts_ratings(body.head(_TOP_ROWS)):
         grid = body.iloc[:, 1:].set_axis([str(k) for k in range(1, body.shape[1])], axis=1)
         return grid.assign(user=np.arange(1, len(grid) + 1).astype(str))
-    width = Counter(np.flatnonzero(row != "")[-1] + 1 for row in top[start:]).most_common(1)[0][0]
+    width = Counter(int(np.flatnonzero(row != "")[-1]) + 1 for row in top[start:]).most_common(1)[0][0]
     width = max([width, *(k + 1 for k in layout.columns.positions(body.shape[1]).values())])
     return _with_names(body, name_pairs(body.head(_TOP_ROWS), width, layout))
 

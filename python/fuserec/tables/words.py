@@ -50,12 +50,13 @@ class Vocabulary:
         n_rows, n_rated = counts.sum(axis=0), counts[is_rated].sum(axis=0)
         weights = _idf(n_rows, len(column), 2)
         rated_weights: NDArray[Any] = np.zeros(len(words))
+        n_rated_rows = int(is_rated.sum())
         # One book tells of its author's next, but a word in one text says little, as does a column of URLs.
         if source.kind == "text":
-            rated_weights = _idf(n_rated, is_rated.sum(), 2)
+            rated_weights = _idf(n_rated, n_rated_rows, 2)
         elif source.has_levels and n_rated[n_rated > 1].sum() >= MIN_COVERAGE * n_rated.sum():
             has_own_flags = np.count_nonzero(n_rated) <= len(source.levels)
-            rated_weights = (_idf(n_rated, is_rated.sum(), 1) > 0) * float(not has_own_flags)
+            rated_weights = (_idf(n_rated, n_rated_rows, 1) > 0) * float(not has_own_flags)
         useful = np.flatnonzero(weights + rated_weights > 0)
         useful = np.sort(useful[np.lexsort((-n_rows[useful], -n_rated[useful]))[:MOST_WORDS]])
         return cls(
