@@ -53,7 +53,7 @@ class Side:
     features: Vector | None
 
     @classmethod
-    def of(cls, data: RatingSet, column: str, table: pd.DataFrame | None) -> "Side":
+    def of(cls, data: RatingSet, column: str, table: pd.DataFrame | None) -> Side:
         codes, ids = pd.factorize(pd.concat([data.train[column], data.test[column]]))
         features = None
         if table is not None:

@@ -33,7 +33,7 @@ class Shape:
     effort: Literal["normal", "quick"]
 
     @classmethod
-    def draw(cls, seed: int, most_ratings: int) -> "Shape":
+    def draw(cls, seed: int, most_ratings: int) -> Shape:
         rng = np.random.default_rng(seed)
 
         def between(low: int, high: int) -> int:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-import cvxpy as cp
 import numpy as np
 import pandas as pd
+import pytest
 from fuserec import FusedRecommender
 
-SOLVER = {"solver": cp.CLARABEL, "tol_gap_abs": 1e-9, "tol_gap_rel": 1e-9, "tol_feas": 1e-9}
+SOLVER = {"solver": "CLARABEL", "tol_gap_abs": 1e-9, "tol_gap_rel": 1e-9, "tol_feas": 1e-9}
 
 
 @dataclass
@@ -105,7 +105,12 @@ def objective(problem, alpha, beta, omegas, w, learns_precision=True):
     return total
 
 
+def _cvxpy():
+    return pytest.importorskip("cvxpy", reason="needs CVXPY, whose solvers have no build for Python 3.15")
+
+
 def _fusion(variable, n):
+    cp = _cvxpy()
     first, second = np.triu_indices(n, 1)
     return cp.sum(cp.abs(variable[first] - variable[second]))
 
@@ -115,6 +120,7 @@ def best_mean(problem, omegas, w, near=None):
 
     Under TLP it is that of the convex upper bound which touches at the coefficients `near`.
     """
+    cp = _cvxpy()
     alpha, beta = (
         cp.Variable((len(problem.y), problem.x.shape[1])),
         cp.Variable((len(problem.x), problem.y.shape[1])),
@@ -138,6 +144,7 @@ def best_mean(problem, omegas, w, near=None):
 
 def best_precision(problem, residuals, w, diagonal_only=False):
     """CVXPY's least L1 objective over the precision matrices, less the coefficients' penalty."""
+    cp = _cvxpy()
     n_users, prior, s2 = len(problem.x), w["precision_prior"], w["pooled_variance"]
     omegas = [cp.Variable((len(e), len(e)), symmetric=True) for e in residuals]
     cost = sum(e @ omega @ e - cp.log_det(omega) for e, omega in zip(residuals, omegas, strict=True)) / 2

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Self, TypeAlias, overload
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_Floats: TypeAlias = NDArray[np.float64]
-_Indices: TypeAlias = NDArray[np.int32]
-_Path: TypeAlias = str | os.PathLike[str]
+type _Floats = NDArray[np.float64]
+type _Indices = NDArray[np.int32]
+type _Path = str | os.PathLike[str]
 
 def build_info() -> dict[str, Any]: ...
 

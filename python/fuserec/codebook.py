@@ -125,7 +125,7 @@ class Codebook:
             context=self.context.transform(pairs.context, len(pairs)),
         )
 
-    def code_ratings(self, table: RatingTable) -> "CodedRatings":
+    def code_ratings(self, table: RatingTable) -> CodedRatings:
         return CodedRatings(
             self.users.ids.lookup(all_ids(table.users))[table.user],
             self.items.ids.lookup(all_ids(table.items))[table.item],
@@ -141,7 +141,7 @@ class Codebook:
         item = self.items.ids.lookup(all_ids(table.items))[table.item]
         return _core.Events(user, item, table.time, table.count)
 
-    def ratings_table(self, coded: "CodedRatings") -> pd.DataFrame:
+    def ratings_table(self, coded: CodedRatings) -> pd.DataFrame:
         columns = self.columns
         table: dict[Any, Any] = {
             columns.user: self.users.ids.take(coded.user),
@@ -166,7 +166,7 @@ class CodedRatings:
     context: NDArray[np.int32]
 
     @classmethod
-    def of(cls, source: _core.Data | _core.Model) -> "CodedRatings":
+    def of(cls, source: _core.Data | _core.Model) -> CodedRatings:
         """The ratings that the core holds, in its order."""
         user, item, rating, time, context = source.ratings()
         return cls(
@@ -176,7 +176,7 @@ class CodedRatings:
     def __len__(self) -> int:
         return len(self.rating)
 
-    def where(self, keep: NDArray[np.bool_]) -> "CodedRatings":
+    def where(self, keep: NDArray[np.bool_]) -> CodedRatings:
         time = None if self.time is None else self.time[keep]
         return CodedRatings(self.user[keep], self.item[keep], self.rating[keep], time, self.context[keep])
 

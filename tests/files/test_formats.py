@@ -38,6 +38,16 @@ def test_formats_give_the_same_table(tmp_path, content):
     assert read(tmp_path, content)[[*TABLE]].to_dict("list") == TABLE.to_dict("list")
 
 
+def test_a_zip_may_be_packed_with_zstandard_and_its_damage_is_named(tmp_path):
+    pytest.importorskip("compression.zstd", reason="this Python was built without Zstandard")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("ratings.csv", CSV)
+    assert read(tmp_path, packed.getvalue()).to_dict("list") == TABLE.to_dict("list")
+    with pytest.raises(ValueError, match="damaged"):
+        read(tmp_path, packed.getvalue().replace(b"\x28\xb5\x2f\xfd", bytes(4)))
+
+
 @pytest.mark.parametrize(
     ("name", "n_ratings"),
     [

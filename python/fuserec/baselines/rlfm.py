@@ -82,7 +82,7 @@ class _Rows:
     def second_moments(self) -> Matrix:
         return self.covariance + self.mean[:, :, None] * self.mean[:, None, :]
 
-    def update(self, other: "_Rows", noise: float) -> float:
+    def update(self, other: _Rows, noise: float) -> float:
         """The E-step and the regression. Returns the expected sum of squares that the fit explains."""
         # With w = (1, v), a rating less the other side's effect b is (a, u) . w + noise.
         w = np.column_stack([np.ones(len(other.mean)), other.mean[:, 1:]])

@@ -1,7 +1,5 @@
 """Reading the files that options name."""
 
-from __future__ import annotations
-
 import argparse
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Tables for people to read, on standard output."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 import textwrap

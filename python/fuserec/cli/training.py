@@ -1,7 +1,5 @@
 """What `fit` and `evaluate` share: their arguments, reading their files, and saying what was made of them."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from dataclasses import replace

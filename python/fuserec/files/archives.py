@@ -6,7 +6,6 @@ import re
 import sys
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Any
@@ -18,7 +17,6 @@ from fuserec.tables.columns import list_names
 MAX_BYTES = 4 << 30  # after unpacking
 ZIP = b"PK\x03\x04"
 _CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\x04\x22\x4d\x18": "lz4"}
-_DAMAGE = (EOFError, OSError, RuntimeError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 _is_no_table = re.compile(r"(?i)[._]|read_?me|licen[cs]e|.*\.(md|pdf|html?|docx?)$").match
 
 
@@ -49,7 +47,9 @@ def _is_table(path: PurePath) -> bool:
 def _unpacked(data: bytes) -> bytes:
     try:
         return _decompressed(_only_member(_decompressed(data)))
-    except _DAMAGE as error:
+    except ValueError, MemoryError:
+        raise
+    except Exception as error:  # Each codec has an error of its own, and Python may be built without some.
         raise ValueError(f"the file is cut short, damaged or locked ({error})") from None
 
 

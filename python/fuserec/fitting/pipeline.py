@@ -123,7 +123,7 @@ def _cluster_for(settings: Settings, validation: Any) -> Any:
     """The active Dask client, or None if there is none or this fit cannot be sharded."""
     try:
         client = sys.modules["distributed"].default_client()
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
     if validation is not None:
         reason = "tuning on `validation` is not spread over workers"

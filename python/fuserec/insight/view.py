@@ -25,7 +25,7 @@ class View:
         self.fitted.require_ratings("describing tastes and groups")
 
     @property
-    def partners(self) -> "View":
+    def partners(self) -> View:
         return View(self.fitted, "item" if self.side == "user" else "user")
 
     @property

@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID, uuid4
 
 import numpy as np
@@ -15,13 +15,11 @@ from joblib import Parallel, delayed, wrap_non_picklable_objects
 from joblib.parallel import get_active_backend
 from numpy.typing import NDArray
 
-Result = TypeVar("Result")
-
 _latest: dict[UUID, Any] = {}  # on a worker: what the latest call shares
 _opening = Lock()
 
 
-def run_in_parallel(
+def run_in_parallel[Result](
     work: Callable[..., Result], tasks: Iterable[Any], shared: tuple[Any, ...], n_jobs: int | None
 ) -> Iterator[Result]:
     """`work(task, *shared)` for each task, in order. `work` must not change what is shared."""
@@ -32,8 +30,8 @@ def run_in_parallel(
     return iter(pool(delayed(_run)(work, task, parcel) for task in tasks))
 
 
-def _run_on_dask(
-    backend: Any, work: Callable[..., Result], tasks: list[Any], parcel: "_Parcel"
+def _run_on_dask[Result](
+    backend: Any, work: Callable[..., Result], tasks: list[Any], parcel: _Parcel
 ) -> Iterator[Result]:
     """Hands all tasks to the scheduler at once, so that a cluster that scales sees how much work there is.
 
@@ -51,7 +49,7 @@ def _run_on_dask(
         client.cancel([*futures, sent])
 
 
-def _run(work: Callable[..., Result], task: Any, parcel: "_Parcel") -> Result:
+def _run[Result](work: Callable[..., Result], task: Any, parcel: _Parcel) -> Result:
     return work(task, *parcel.contents())
 
 

@@ -32,7 +32,7 @@ class Design:
     covariance: np.ndarray
 
     @classmethod
-    def draw(cls, n_items: int, seed: int) -> "Design":
+    def draw(cls, n_items: int, seed: int) -> Design:
         feature, items = np.random.default_rng(seed).normal(size=n_items), np.arange(n_items)
         return cls(
             np.column_stack([np.ones(n_items), feature]), CORRELATION ** np.abs(items[:, None] - items)

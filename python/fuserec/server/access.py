@@ -20,7 +20,7 @@ def is_loopback(host: str) -> bool:
 def _names_loopback(host_header: bytes) -> bool:
     try:
         return is_loopback(urlsplit(b"//" + host_header).hostname.decode())  # type: ignore[union-attr]
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         return False
 
 

@@ -58,13 +58,11 @@ def _parse_dates(
     texts = texts.str.replace(r" *(?:UTC|GMT) ?([-+])(\d\d?):?(\d\d)?(?: \(.*\))?$", _as_offset, regex=True)
     texts = texts.str.replace(r"^(\d\d?) (\d\d?), (\d{4})$", r"\3/\1/\2", regex=True)  # Amazon's 08 4, 2021
     left = texts.notna().to_numpy(copy=True)
-    zoned = texts.str.contains(r":[\d.]+(?: ?[AaPp][Mm])? ?[-+]\d", na=False).to_numpy(dtype=bool)
     seconds = np.full(len(texts), np.nan)
 
     def read(layout: str | None, day_first: bool = False) -> None:
-        for rows in (left & zoned, left & ~zoned):  # together, pandas 2 lends one date's zone to the next
-            stamps = pd.to_datetime(texts[rows], format=layout, dayfirst=day_first, utc=True, errors="coerce")
-            seconds[rows] = _since_1970(stamps)
+        stamps = pd.to_datetime(texts[left], format=layout, dayfirst=day_first, utc=True, errors="coerce")
+        seconds[left] = _since_1970(stamps)
         left[~np.isnan(seconds)] = False
 
     read("ISO8601")

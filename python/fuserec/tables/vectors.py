@@ -72,6 +72,6 @@ def _is_gap(cell: Any) -> bool:
 def _parse(cell: Any) -> NDArray[np.float64] | None:
     try:
         vector = np.asarray(_numbers_in(cell) if isinstance(cell, str) else cell, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     return vector if vector.ndim == 1 else None
