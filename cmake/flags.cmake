@@ -7,7 +7,8 @@ if(FUSEREC_OPENMP)
 endif()
 if(FUSEREC_OPENMP AND OpenMP_CXX_FOUND)
   set(fuserec_openmp OpenMP::OpenMP_CXX)
-  list(APPEND FUSEREC_LINK_LIBRARIES $<LINK_ONLY:OpenMP::OpenMP_CXX>)
+  # Linking the target itself would add OpenMP's compiler flag to every source.
+  list(APPEND FUSEREC_LINK_LIBRARIES ${OpenMP_CXX_LIBRARIES})
 endif()
 
 if(FUSEREC_SANITIZE)
@@ -25,7 +26,7 @@ set_directory_properties(PROPERTIES COMPILE_DEFINITIONS "${fuserec_definitions}"
 
 function(fuserec_warn target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /utf-8)
+    target_compile_options(${target} PRIVATE /utf-8 /Zc:preprocessor)
     target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
   elseif(PROJECT_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${FUSEREC_WERROR}>:-Werror>)
@@ -54,13 +55,15 @@ function(fuserec_configure target)
     target_compile_options(${target} PRIVATE /fp:precise /bigobj /EHsc)
     # This guards every `#pragma omp simd`, which MSVC ignores under /openmp-. It rejects them under /openmp,
     # and under /openmp:experimental it compiles their loops with /fp:fast, which loses NaN.
+    # /permissive- reads templates and lambdas as other compilers do. Some releases refuse it beside /openmp.
     if(NOT target STREQUAL "fuserec_cores")
-      target_compile_options(${target} PRIVATE /openmp-)
+      target_compile_options(${target} PRIVATE /openmp- /permissive-)
     endif()
   else()
     # NaN marks missing values and infinity a fully fused penalty, so a host's -ffast-math must not apply.
     target_compile_options(${target} PRIVATE -fno-fast-math -fno-math-errno -fopenmp-simd
-      $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)  # In a unity build GCC takes each source for a header.
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # In a unity build GCC takes each source for a header.
+      $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)  # A simd loop may stay scalar, as when sanitized.
   endif()
   if(NOT MSVC AND NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(${target} PROPERTIES CXX_STANDARD 17)

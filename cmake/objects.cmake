@@ -13,6 +13,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND NOT CMAKE_OSX_ARCHITE
     set(fuserec_flags_avx2 -mavx2 -mfma)
     set(fuserec_flags_avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl -mavx512bw)
   endif()
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC does not align the stack for wide vectors on Windows.
+    list(APPEND fuserec_flags_avx2 -Wa,-muse-unaligned-vector-move)
+    list(APPEND fuserec_flags_avx512 -Wa,-muse-unaligned-vector-move)
+  endif()
   if(NOT MSVC AND NOT PROJECT_IS_TOP_LEVEL)
     # A host's -march=native would widen each level, and its tuning would change how sums round.
     set(fuserec_flags_baseline -mtune=generic -mno-avx)
