@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <Eigen/Eigenvalues>
+#include <algorithm>
 #include <cmath>
 
 #include "support/numeric.h"
@@ -83,7 +84,8 @@ double invert_positive_definite(double* matrix, Index n) { return invert(Columns
 // reflections that it never runs, which takes longer than all the rest.
 void symmetric_eigen(double* matrix, Index n, double* eigenvalues) {
   if (n == 0) return;
-  Columns vectors(matrix, n, n);
+  // Eigen's loops round differently before the first aligned entry, so they work on an aligned copy.
+  Eigen::MatrixXd vectors = Columns(matrix, n, n);
   // The steps square the entries, which must neither overflow nor underflow.
   const double largest = vectors.cwiseAbs().maxCoeff(), scale = largest > 0 ? largest : 1;
   Eigen::MatrixXd reflections = vectors / scale;
@@ -97,6 +99,7 @@ void symmetric_eigen(double* matrix, Index n, double* eigenvalues) {
   }
   constexpr int kMostStepsPerRow = 30;
   Eigen::internal::computeFromTridiagonal_impl(diagonal, subdiagonal, kMostStepsPerRow, true, vectors);
+  std::copy_n(vectors.data(), vectors.size(), matrix);
   for (Index k = 0; k < n; ++k) eigenvalues[k] = scale * diagonal[k];
 }
 
