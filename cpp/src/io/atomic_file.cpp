@@ -42,7 +42,7 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
   std::random_device random;
   const std::string tag = std::to_string(random()) + std::to_string(random());
   partial_ = target_.parent_path() / (".fuserec-" + tag + ".partial");
-  check((file_ = io::open_file(partial_, "wbx")) != nullptr);
+  check((file_ = io::create_file(partial_)) != nullptr);
   // Some file systems have no permissions, so this may fail.
   if (fs::exists(old)) fs::permissions(partial_, old.permissions(), error);
 }

@@ -27,7 +27,8 @@ void add_plain(const float* terms, Index n, float* scores) {
 }
 
 void add_link(const RoughLink& link, const float* latent, Index n, float* scores) {
-  (link.straight ? add_broken_line<0> : add_broken_line<RoughLink::kMostKnots>)(link, latent, n, scores);
+  if (link.straight) return add_broken_line<0>(link, latent, n, scores);
+  add_broken_line<RoughLink::kMostKnots>(link, latent, n, scores);
 }
 
 void group_maxima(const float* scores, Index n, Index n_groups, float* maxima) {

@@ -1,5 +1,6 @@
 #include "fused/mean/design.h"
 
+#include <algorithm>
 #include <map>
 
 #include "data/limits.h"

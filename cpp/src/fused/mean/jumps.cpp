@@ -7,6 +7,7 @@
 //   part   Owners that are equal in every coordinate are tied, in one of them, to others. If tau is small, it
 //   may
 //          be cheaper to jump more than tau away together.
+#include <iterator>
 #include <map>
 
 #include "fused/mean/mean_solver.h"
