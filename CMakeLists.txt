@@ -31,6 +31,15 @@ if(FUSEREC_PYTHON)
   install(TARGETS _core LIBRARY DESTINATION fuserec COMPONENT python EXCLUDE_FROM_ALL)
 endif()
 
+if(SKBUILD AND FUSEREC_PYTHON)
+  # The extension includes pybind11, so a wheel carries the notice of the release that it was built with.
+  set(notice ${PROJECT_BINARY_DIR}/pybind11-notice)
+  execute_process(OUTPUT_FILE ${notice} COMMAND_ERROR_IS_FATAL ANY COMMAND ${Python_EXECUTABLE} -c
+    "import importlib.metadata as m; print(m.distribution('pybind11').read_text('licenses/LICENSE').strip())")
+  install(FILES ${notice} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/pybind11 RENAME LICENSE
+    COMPONENT python EXCLUDE_FROM_ALL)
+endif()
+
 if(FUSEREC_BENCH)
   add_subdirectory(bench/cpp)
 endif()

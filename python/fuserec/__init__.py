@@ -1,5 +1,7 @@
 """A recommender for explicit ratings that says how sure it is, and why."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +25,10 @@ if TYPE_CHECKING:
     from fuserec.persistence.arrays import export_arrays as export_arrays
 
 __version__ = "0.1.0"
+
+if sys.platform == "darwin":
+    # Wheels for macOS each carry LLVM's OpenMP runtime, which otherwise aborts on meeting a second copy.
+    os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "True")
 
 # Names load on first use, so that `import fuserec` and `fuserec --help` do not wait for pandas.
 _MODULES = (
