@@ -39,7 +39,7 @@ class Inputs:
     items: pd.DataFrame  # Each has a description of 30 words.
 
     @classmethod
-    def write(cls, folder: Path, n: int) -> "Inputs":
+    def write(cls, folder: Path, n: int) -> Inputs:
         n_items, rng = int(5 * n**0.5), np.random.default_rng(0)
         data = generated.even(n, max(n // 50, 1000), n_items)
         words = np.char.add("word", rng.zipf(1.3, (n_items, 30)).clip(max=20_000).astype(str))

@@ -113,6 +113,14 @@ def test_cross_validate_equals_scikit_learn(ratings):
     assert scores.coverage.mean() == pytest.approx(0.9, abs=0.04)
 
 
+def test_cross_validate_does_not_evaluate_annotations(ratings):
+    class Typed(Mean):
+        def predict(self, pairs: NeverImported, return_std=False):  # noqa: F821
+            return super().predict(pairs)
+
+    assert ms.cross_validate(Typed(), ratings, item_features=0).coverage.notna().all()
+
+
 def test_grid_search_ranks_the_means_of_cross_validate():
     films, users, items = make_films(60)
     data = {"ratings": films, "user_features": users, "item_features": items, "cv": 2}

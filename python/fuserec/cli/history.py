@@ -1,7 +1,5 @@
 """`--history`, which may be one person's export from another site."""
 
-from __future__ import annotations
-
 import argparse
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """What the commands that use a saved model share."""
 
-from __future__ import annotations
-
 import argparse
 from typing import TYPE_CHECKING, Any
 

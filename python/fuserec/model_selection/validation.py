@@ -2,6 +2,7 @@
 
 import inspect
 import time
+from annotationlib import Format
 from collections.abc import Mapping, Sequence
 from itertools import product
 from numbers import Integral
@@ -135,4 +136,5 @@ def _score_fold(
 
 
 def _gives_std(model: Any) -> bool:
-    return "return_std" in inspect.signature(model.predict).parameters
+    # As text, an annotation may name a type that is imported for type checkers only.
+    return "return_std" in inspect.signature(model.predict, annotation_format=Format.STRING).parameters

@@ -4,8 +4,6 @@ Lists compare items by all of them, and by ranges of numbers too. The rating mod
 features, beside the dense ones.
 """
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
