@@ -1,4 +1,4 @@
-"""Generated ratings of any size and shape, with planted tastes."""
+"""Generated ratings and events of any size and shape, with planted tastes."""
 
 from dataclasses import dataclass
 
@@ -43,6 +43,16 @@ def even(n: int, n_users: int, n_items: int, seed: int = 0) -> Generated:
     rng = np.random.default_rng(seed)
     drawn = int(1.25 * n) + 20_000  # some pairs repeat
     return rate(rng, long_tailed(rng, n_users, drawn, 1.0), long_tailed(rng, n_items, drawn, 1.4), n)
+
+
+def events(n: int, n_users: int, n_items: int) -> Generated:
+    """Items come in groups of 500, and half of a user's events are in one group, by popularity."""
+    rng, group, n_test = np.random.default_rng(0), 500, 20_000
+    user, item = long_tailed(rng, n_users, n + n_test, 1.0), long_tailed(rng, n_items, n + n_test, 1.4)
+    own = user[::2]
+    item[::2] = own % (n_items // group) * group + long_tailed(rng, group, len(own), 1.4)
+    table = pd.DataFrame({"user": user, "item": item}, copy=False)
+    return Generated(table[:n], table[n:])
 
 
 def heavy_user(n: int) -> Generated:

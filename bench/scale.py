@@ -2,8 +2,8 @@
 
     python bench/scale.py [CASE ...] [--n-factors 0]
 
-Each case runs in a process of its own. Memory is that process's peak during the fit, its table of ratings and
-the libraries included.
+Each case runs in a process of its own. Memory is that process's peak during the fit, its table of rows and
+the libraries included. A case of events is scored by the share of its test rows that are in the top ten.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 import generated
@@ -29,23 +29,34 @@ CASES: dict[str, Callable[[], generated.Generated]] = {
     "light-users": lambda: generated.light_users(AWKWARD),
     "many-levels": lambda: generated.many_levels(AWKWARD),
     "50M": lambda: generated.even(50_000_000, 500_000, 50_000),
+    "10M-events": lambda: generated.events(10_000_000, 100_000, 100_000),
+    "100M-events": lambda: generated.events(100_000_000, 1_000_000, 1_000_000),
 }
+ON_REQUEST = ("50M", "10M-events", "100M-events")
 
 
 def measure(case: str, n_factors: Any) -> dict[str, Any]:
     data = CASES[case]()
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak that generating reached
-    start = perf_counter()
-    model = FusedRecommender(n_factors).fit(data.train, user_features=data.users)
-    seconds = perf_counter() - start
+    is_rated = "rating" in data.train
+    ratings, events = (data.train, None) if is_rated else (None, data.train)
+    start, cpu_start = perf_counter(), process_time()
+    model = FusedRecommender(n_factors).fit(ratings, events=events, user_features=data.users)
+    seconds, cpu_seconds = perf_counter() - start, process_time() - cpu_start
     peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    if is_rated:
+        score = {"rmse": rmse(data.test["rating"], model.predict(data.test))}
+    else:
+        lists = model.recommend(data.test["user"].unique())
+        score = {"recall": len(lists.merge(data.test)) / len(data.test)}
     return {
-        "ratings": len(data.train),
+        "rows": len(data.train),
         "users": data.train["user"].nunique(),
         "items": data.train["item"].nunique(),
         "seconds": seconds,
+        "CPU seconds": cpu_seconds,
         "GB": int(peak) / 2**20,
-        "rmse": rmse(data.test["rating"], model.predict(data.test)),
+        **score,
     }
 
 
@@ -54,15 +65,15 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument(
-        "cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)} (default: all but 50M)"
+        "cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)} (default: all but {', '.join(ON_REQUEST)})"
     )
     parser.add_argument("--n-factors", type=int, default=None)
     args = parser.parse_args()
-    cases = args.cases or list(CASES)[:-1]
+    cases = args.cases or [case for case in CASES if case not in ON_REQUEST]
     n_factors = "auto" if args.n_factors is None else args.n_factors
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         table = pd.DataFrame([pool.submit(measure, case, n_factors).result() for case in cases], index=cases)
-    base = ["1M" if case.endswith("M") else "even" for case in cases]
+    base = ["1M" if case.endswith("M") else "10M-events" if "events" in case else "even" for case in cases]
     for column in ("seconds", "GB"):
         table[f"{column} ratio"] = table[column].to_numpy() / table[column].reindex(base).to_numpy()
     print(table.round(3).to_string())
