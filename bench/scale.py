@@ -65,7 +65,10 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument(
-        "cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)} (default: all but {', '.join(ON_REQUEST)})"
+        "cases",
+        nargs="*",
+        metavar="CASE",
+        help=f"of {', '.join(CASES)} (default: all but {', '.join(ON_REQUEST)})",
     )
     parser.add_argument("--n-factors", type=int, default=None)
     args = parser.parse_args()

@@ -9,7 +9,6 @@ namespace fuserec {
 namespace {
 
 constexpr int kSubspaceIterations = 5;
-constexpr double kMostLeftOut = 0.05;  // The share of choices that a quick fit's relations may go without.
 
 Graph graph_of(const Choices& choices) {
   std::vector<Index> item;
@@ -66,7 +65,7 @@ ChoiceBudget::ChoiceBudget(Effort effort, const Choices& choices) {
   if (quick) n_cases = choices.timed ? 800 : 400;
   n_content_cases = n_cases / 6;
   n_epochs = 10;
-  refit = !quick;
+  most_left_out = quick ? 0.05 : 0.01;
 }
 
 void fit_popularity(const Choices& choices, ItemSignals& signals, Execution& execution) {
@@ -116,8 +115,9 @@ ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, 
     return model;
   }
 
+  const double n_choices = choices.total();
   const std::vector<HeldOut> cases = hold_out(choices, budget.n_cases, seed);
-  const double held_share = 1 - choices.total() / shards.total(double(data.size()) + count(data.events.user));
+  const double held_share = 1 - choices.total() / std::max(n_choices, 1.0);
   fit_popularity(choices, signals, execution);
   fit_relations(choices, budget, signals, execution);
   fit_rankers(cases, budget, model, execution);
@@ -125,7 +125,7 @@ ChoiceModel fit_choices(const Dataset& data, Effort effort, std::uint64_t seed, 
   choices = {};
   choices = collect_choices(data, shards, execution);
   fit_popularity(choices, signals, execution);
-  if (budget.refit || held_share > kMostLeftOut) fit_relations(choices, budget, signals, execution);
+  if (held_share > budget.most_left_out) fit_relations(choices, budget, signals, execution);
   model.index();
   return model;
 }

@@ -15,7 +15,7 @@ struct ChoiceBudget {
   Index rank;
   Index n_shortlisted;
   Index n_cases, n_content_cases, n_epochs;
-  bool refit;  // Whether the costly signals are fitted again with the held-out choices.
+  double most_left_out;  // If a larger share of the choices is held out, the costly signals are fitted again.
 };
 
 // Fits the counts and the timeline, which is cheap.

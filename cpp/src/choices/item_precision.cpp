@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "choices/kernels.h"
+#include "support/prefetch.h"
 
 namespace fuserec {
 namespace {
@@ -21,6 +22,9 @@ constexpr Index kMostPerRow = 512;
 // An item's row of G needs all users, so every shard gets all of X, and works out some of the rows.
 struct RankedChoices {
   explicit RankedChoices(const Choices& choices);
+
+  const Index* items_of(Index user) const { return rank.data() + start[user]; }
+  Index size_of(Index user) const { return start[user + 1] - start[user]; }
 
   std::vector<Index> item_at;      // By rank.
   std::vector<Index> start, rank;  // Each user's items.
@@ -89,17 +93,19 @@ Gram::Gram(const RankedChoices& x, Index n_neighbours, Execution& execution) {
   sparse = build_rows(n, n, execution, [&](Index j, int thread, SparseEntries& lower) {
     RowSums& sums = all_sums[thread];
     sums.cover(n);
-    for (const Index* user = x.users.begin(j); user != x.users.end(j); ++user)
-      sums.add_to_all(x.rank.data() + x.start[*user], x.start[*user + 1] - x.start[*user], x.weight[*user]);
+    for (const Index *user = x.users.begin(j), *end = x.users.end(j); user != end; ++user) {
+      if (end - user > 1) prefetch(x.items_of(user[1]), x.size_of(user[1]));
+      sums.add_to_all(x.items_of(*user), x.size_of(*user), x.weight[*user]);
+    }
     SparseEntries& row = rows[thread];
     row.clear();
     sums.drain(j, row);
 
     // An entry's strength is about its cosine, up to a factor that the row shares.
+    for (SparseEntry& entry : row) entry.value *= inverse_root[entry.column];
     lower.resize(row.size());
     Index n_lower = 0;
-    for (SparseEntry& entry : row) {
-      entry.value *= inverse_root[entry.column];
+    for (const SparseEntry entry : row) {
       lower[n_lower] = entry;
       n_lower += entry.column < j;
     }
@@ -136,6 +142,7 @@ class Regression {
     Panel vectors(kSolverVectors, n);
     for (Index a = 0; a < n; ++a) place_[near[a].column] = std::uint8_t(a + 1);
     for (Index a = 0; a < n; ++a) {
+      if (a + 1 < n) prefetch(row_of(gram_.sparse, near[a + 1].column));
       gather(near, a);
       vectors(0, a) = near[a].value;
       vectors(1, a) = kRidge + (1 + kDropout) * gram_.diagonal[near[a].column];

@@ -1,6 +1,7 @@
 #include "linalg/panel.h"
 
 #include "linalg/packets.h"
+#include "support/prefetch.h"
 
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
@@ -45,10 +46,10 @@ void multiply_strips(Strided a, const float* b, Index rows, Index inner, Index w
 }
 
 template <int Packets>
-void add_columns(const float* first, Offset width, const Index* rows, Index n, const float* weight,
+void add_columns(const float* first, Offset width, const Index* rows, Index n, const float* weight, bool add,
                  float* out) {
   Packet sums[Packets];
-  for (Packet& sum : sums) sum = broadcast(0);
+  for (int p = 0; p < Packets; ++p) sums[p] = add ? load(out + p * kLanes) : broadcast(0);
   for (Index k = 0; k < n; ++k) {
     const Packet factor = broadcast(weight[rows[k]]);
     for (int p = 0; p < Packets; ++p)
@@ -64,12 +65,21 @@ void multiply_panel(Strided a, const float* b, Index rows, Index inner, Index wi
 }
 
 void add_rows(const Panel& panel, const Index* rows, Index n, const float* weight, float* out) {
-  const Index width = panel.width();
-  Index c = 0;
-  for (; c + 2 * kLine <= width; c += 2 * kLine) {
-    add_columns<2 * kLine / kLanes>(panel.row(0) + c, width, rows, n, weight, out + c);
-  }
-  if (c < width) add_columns<kLine / kLanes>(panel.row(0) + c, width, rows, n, weight, out + c);
+  // Wide rows take several passes. Those go over a few rows at a time, so that each row is fetched whole,
+  // once.
+  const Index width = panel.width(), step = width > 2 * kLine ? 8 : n;
+  Index begin = 0;
+  do {
+    const Index size = n - begin < step ? n - begin : step;
+    for (Index k = begin + size; k < n && k < begin + size + step; ++k) prefetch(panel.row(rows[k]), width);
+    Index c = 0;
+    for (; c + 2 * kLine <= width; c += 2 * kLine)
+      add_columns<2 * kLine / kLanes>(panel.row(0) + c, width, rows + begin, size, weight, begin > 0,
+                                      out + c);
+    if (c < width)
+      add_columns<kLine / kLanes>(panel.row(0) + c, width, rows + begin, size, weight, begin > 0, out + c);
+    begin += size;
+  } while (begin < n);
 }
 
 }  // namespace fuserec::FUSEREC_LEVEL

@@ -9,7 +9,7 @@
 namespace fuserec {
 namespace {
 
-constexpr Index kRowsPerChunk = 64;
+constexpr Index kRowsPerChunk = 64, kRowsPerBatch = 1024 * kRowsPerChunk;
 
 // The bits of a float's absolute value rise with it.
 std::uint32_t magnitude(float value) {
@@ -57,32 +57,44 @@ void sort_by_value(SparseEntries& entries) {
   });
 }
 
+// The rows of a batch are gathered in chunks and then copied, so only one batch is ever held twice.
 SparseMatrix build_rows(Index rows, Index cols, Execution& execution,
                         const std::function<void(Index, int, SparseEntries&)>& write) {
   SparseMatrix matrix{rows, cols, std::vector<Offset>(Offset(rows) + 1), {}, {}};
-  std::vector<SparseEntries> chunks((rows + kRowsPerChunk - 1) / kRowsPerChunk);
   PerThread<SparseEntries> row_entries(execution), chunk_entries(execution);
-  execution.for_chunks(rows, kRowsPerChunk, [&](Offset begin, Offset end, int thread) {
-    SparseEntries &entries = row_entries[thread], &chunk = chunk_entries[thread];
-    chunk.clear();
-    for (Index row = Index(begin); row < end; ++row) {
-      entries.clear();
-      write(row, thread, entries);
-      matrix.start[row + 1] = count(entries);
-      chunk.insert(chunk.end(), entries.begin(), entries.end());
-    }
-    chunks[begin / kRowsPerChunk] = chunk;
-  });
-  std::partial_sum(matrix.start.begin(), matrix.start.end(), matrix.start.begin());
-  matrix.column.resize(matrix.start.back());
-  matrix.value.resize(matrix.start.back());
-  execution.for_each(count(chunks), 16, [&](Index chunk, int) {
-    Offset place = matrix.start[Offset(chunk) * kRowsPerChunk];
-    for (const SparseEntry& entry : std::exchange(chunks[chunk], {})) {
-      matrix.column[place] = entry.column;
-      matrix.value[place++] = entry.value;
-    }
-  });
+  for (Offset first = 0; first < rows; first += kRowsPerBatch) {
+    const Index n = Index(std::min<Offset>(kRowsPerBatch, rows - first));
+    Offset* start = matrix.start.data() + first;
+    std::vector<SparseEntries> chunks((n + kRowsPerChunk - 1) / kRowsPerChunk);
+    execution.for_chunks(n, kRowsPerChunk, [&](Offset begin, Offset end, int thread) {
+      SparseEntries &entries = row_entries[thread], &chunk = chunk_entries[thread];
+      chunk.clear();
+      for (Offset k = begin; k < end; ++k) {
+        entries.clear();
+        write(Index(first + k), thread, entries);
+        start[k + 1] = count(entries);
+        chunk.insert(chunk.end(), entries.begin(), entries.end());
+      }
+      chunks[begin / kRowsPerChunk] = chunk;
+    });
+    std::partial_sum(start, start + n + 1, start);
+    const auto grow = [&](auto& array) {
+      // The rows to come are taken to be a little longer than those so far.
+      const double share_to_come = double(rows - first - n) / double(first + n);
+      if (Offset(array.capacity()) < start[n])
+        array.reserve(start[n] + Offset(1.1 * share_to_come * double(start[n])));
+      array.resize(start[n]);
+    };
+    grow(matrix.column);
+    grow(matrix.value);
+    execution.for_each(count(chunks), 16, [&](Index chunk, int) {
+      Offset place = start[Offset(chunk) * kRowsPerChunk];
+      for (const SparseEntry& entry : std::exchange(chunks[chunk], {})) {
+        matrix.column[place] = entry.column;
+        matrix.value[place++] = entry.value;
+      }
+    });
+  }
   return matrix;
 }
 
