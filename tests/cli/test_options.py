@@ -81,10 +81,21 @@ def test_no_command_is_a_usage_error(run):
     assert (result.code, result.out) == (2, "") and "examples:" in result.err
 
 
+def output_and_imports(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "fuserec", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
 @pytest.mark.parametrize("arguments", ["--help", "--version", "fit --help"])
 def test_help_does_not_wait_for_heavy_imports(arguments):
-    command = [sys.executable, "-X", "importtime", "-m", "fuserec", *arguments.split()]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "fuserec" in done.stdout and "argparse" in imported
+    output, imported = output_and_imports(*arguments.split())
+    assert "fuserec" in output and "argparse" in imported
     assert not imported & {"numpy", "pandas"}
+
+
+@pytest.mark.parametrize("command", ["recommend", "similar", "graph"])
+def test_answering_from_a_model_does_not_wait_for_what_only_a_fit_needs(saved, command):
+    output, imported = output_and_imports(command, saved, "-n", "1")
+    assert "item" in output and "pandas" in imported
+    assert not imported & {"sklearn", "scipy.sparse", "joblib"}

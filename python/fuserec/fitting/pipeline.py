@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 
 from fuserec import _core
 from fuserec.codebook import Codebook, CodedRatings
@@ -212,6 +211,8 @@ def _std_scale(held_out: HeldOut, after_factors: bool) -> float:
 def _warn_if_unfinished(summary: _core.Summary) -> None:
     if summary.status == _core.Status.converged:
         return
+    from sklearn.exceptions import ConvergenceWarning  # Opening a model must not wait for scikit-learn.
+
     advice = "raise max_iter or tol" if summary.status == _core.Status.max_iter else "raise tol"
     warnings.warn(
         f"the fit did not converge (status {summary.status.name!r}): after {summary.n_iter} steps its "

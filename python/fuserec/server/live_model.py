@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuserec.estimator import FusedRecommender, load
 from fuserec.fitting.summary import sizes_of
+from fuserec.persistence.model_file import load
+from fuserec.queries import Queries
 
 SECONDS_BETWEEN_LOOKS = 0.25
 
 
 @dataclass(frozen=True)
 class Served:
-    model: FusedRecommender
+    model: Queries
     sizes: dict[str, int]
     saved_at: float  # In seconds since 1970.
 
@@ -66,7 +67,7 @@ class LiveModel:
 
     def _load(self) -> Served:
         saved_at = self._path.stat().st_mtime
-        model = load(self._path)
+        fitted, _ = load(self._path)
         # The first list fills the model's caches, which no request should wait for.
-        model.recommend(model.fitted_.codebook.users.ids.take(0))
-        return Served(model.set_params(n_jobs=1), sizes_of(model.fitted_), saved_at)
+        Queries(fitted, n_jobs=None).recommend(fitted.codebook.users.ids.take(0))
+        return Served(Queries(fitted, n_jobs=1), sizes_of(fitted), saved_at)
