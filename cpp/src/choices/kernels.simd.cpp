@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "linalg/packets.h"
+#include "support/prefetch.h"
 
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
@@ -67,6 +68,7 @@ void taste_products(const Grid<float>& taste, const Panel& user, const Index* it
                     float* const* out) {
   const Index width = taste.cols;
   for (Index k = 0; k < n && width > 0; ++k) {
+    if (k + 2 < n) prefetch(taste.row(items[k + 2]), width);
     const float* item = taste.row(items[k]);
     out[0][k] = inner(user.row(0), item, kLine);
     const Index middle = whole_lines(width / 3);

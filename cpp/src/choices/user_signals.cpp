@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/embedding.h"
+#include "support/prefetch.h"
 
 namespace fuserec {
 namespace {
@@ -74,6 +75,13 @@ void UserSignals::spread(SparseRow row, const Weights& given, Index signal) {
   s.n_slots = next;
 }
 
+void UserSignals::prefetch_item(Index item) const {
+  const ItemSignals& signals = items_.signals;
+  if (!signals.chosen(item)) return;
+  prefetch(row_of(signals.precision, item));
+  prefetch(signals.taste.row(item), signals.taste.cols);
+}
+
 void UserSignals::add_item(Index item, const Weights& weights) {
   const ItemSignals& signals = items_.signals;
   spread(row_of(signals.precision, item), weights, kPrecision);
@@ -95,7 +103,9 @@ void UserSignals::add_item(Index item, const Weights& weights) {
 
 void UserSignals::add_second_hop() {
   SignalScratch& s = *scratch_;
-  for (const Index seed : seeds_) {
+  for (Index next = 1; next <= count(seeds_); ++next) {
+    if (next < count(seeds_)) prefetch_item(seeds_[next]);
+    const Index seed = seeds_[next - 1];
     const float weight = s.sums[0][s.slot[seed]][kAll];
     if (weight == 0) continue;
     const SparseRow row = row_of(items_.signals.precision, seed);
@@ -128,6 +138,7 @@ void UserSignals::load(History history) {
     const float recent = decayed(kRecentDecay), latest = decayed(kLatestDecay);
     for (Index k = begin; k < end; ++k) {
       const Choice& choice = history[k];
+      if (k + 1 < history.size) prefetch_item(history[k + 1].item);
       if (choice.disliked() || !(signals.chosen(choice.item) || items_.words(choice.item).size > 0)) continue;
       weights_[k] = {{1, choice.strength, recent, latest}};
       add_item(choice.item, weights_[k]);

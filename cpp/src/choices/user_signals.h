@@ -100,6 +100,7 @@ class UserSignals {
   void reserve(Index n_more);
   Index slot_of(Index item);
   void spread(SparseRow row, const Weights& weights, Index signal);
+  void prefetch_item(Index item) const;
   void add_item(Index item, const Weights& weights);
   void mark_seen();
   void add_second_hop();

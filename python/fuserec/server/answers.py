@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from fuserec import __version__
-from fuserec.estimator import FusedRecommender
 from fuserec.lists.arguments import id_list
 from fuserec.lists.recommending import list_columns
+from fuserec.queries import Queries
 from fuserec.server.live_model import LiveModel
 from fuserec.tables import prepare_pairs
 from fuserec.tables.cells import cell_text
@@ -20,13 +20,11 @@ Answer = dict[str, Any]
 
 _IDS = ("user", "item", "similar_item", "because")
 _LIST_DEFAULTS = {
-    name: given.default
-    for name, given in signature(FusedRecommender.recommend).parameters.items()
-    if name != "self"
+    name: given.default for name, given in signature(Queries.recommend).parameters.items() if name != "self"
 }
 
 
-def recommend(model: FusedRecommender, arguments: dict[str, Any]) -> Answer:
+def recommend(model: Queries, arguments: dict[str, Any]) -> Answer:
     codebook = model.fitted_.codebook
     columns = list_columns(model.fitted_, **_LIST_DEFAULTS | arguments, threads=1)
     may_add_items = arguments.keys() & {"candidates", "history", "events", "item_features"}
@@ -37,12 +35,12 @@ def recommend(model: FusedRecommender, arguments: dict[str, Any]) -> Answer:
     }
 
 
-def similar(model: FusedRecommender, arguments: dict[str, Any]) -> Answer:
+def similar(model: Queries, arguments: dict[str, Any]) -> Answer:
     table = model.similar_items(arguments.pop("item"), **arguments)
     return {"items": _rows(dict(table.items()))}
 
 
-def predict(model: FusedRecommender, arguments: dict[str, Any]) -> Answer:
+def predict(model: Queries, arguments: dict[str, Any]) -> Answer:
     codebook = model.fitted_.codebook
     mean, std = model.predict(**arguments, return_std=True)
     pairs = prepare_pairs(arguments["pairs"], codebook.columns)
@@ -63,13 +61,19 @@ def health(live: LiveModel) -> Answer:
 def _rows(columns: Mapping[Any, Any]) -> list[Answer]:
     plain = {name: column.tolist() for name, column in columns.items()}
     for name in plain.keys() & _IDS:
-        plain[name] = [None if pd.isna(value) else cell_text(value) for value in plain[name]]
+        plain[name] = [_id_text(value) for value in plain[name]]
     return [dict(zip(plain, row, strict=True)) for row in zip(*plain.values(), strict=True)]
+
+
+def _id_text(value: Any) -> str | None:
+    if type(value) in (int, str):
+        return str(value)
+    return None if pd.isna(value) else cell_text(value)
 
 
 def _unknown(side: Side, ids: Any) -> list[str]:
     """Those of which the model has no ratings, events or features."""
-    positions = side.ids.lookup(ids)
+    positions = side.ids.lookup(ids).tolist()
     return [
         *dict.fromkeys(cell_text(one) for one, position in zip(ids, positions, strict=True) if position < 0)
     ]

@@ -76,9 +76,8 @@ class IdIndex:
     def take(self, codes: Any) -> pd.Index:
         """The ids at these positions, as the user wrote them."""
         codes = np.atleast_1d(np.asarray(codes, dtype=np.intp))
-        is_added = codes >= len(self._keys)
-        if not is_added.any():
-            return self._written.take(codes)
+        if not self._added or not (is_added := codes >= len(self._keys)).any():
+            return self._written[codes]
         numeric = self._written.dtype.kind in "iuf"
         added = [int(text) if numeric and _is_integer(text) else text for text in self._added]
         ids = np.empty(len(codes), dtype=object)
