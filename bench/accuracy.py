@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 from fuserec import metrics
+from fuserec.baselines import BiasBaseline
 from peers import PEERS
 from sets import CASES, RatingSet, load
 
@@ -27,14 +28,13 @@ def against_peers(data: RatingSet, peers: list[str]) -> dict[str, str]:
 
 
 def by_stage(data: RatingSet) -> dict[str, str]:
-    """RMSE of the fused model alone, and then as each part joins the factor stage."""
+    """RMSE of shrunken offsets, and then as each part joins the rating model."""
     plain = replace(data, columns={})
-    fully_fused = {"precision": "identity", "user_fusion": np.inf, "item_fusion": np.inf}
     models = {
-        "fused model alone": plain.fit(n_factors=0),
-        "factors": replace(plain, users=None, items=None).fit(**fully_fused),
-        "+ features": None if data.users is None and data.items is None else plain.fit(**fully_fused),
-        "+ fused model": plain.fit(),
+        "offsets": BiasBaseline().fit(data.train),
+        "factors": replace(plain, users=None, items=None).fit(precision="diagonal"),
+        "+ features": None if data.users is None and data.items is None else plain.fit(precision="diagonal"),
+        "+ links": plain.fit(),
         "+ time or context": data.fit() if data.columns else None,
     }
     return {

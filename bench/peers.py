@@ -1,4 +1,4 @@
-"""myFM, cmfrec and Surprise, each with the best settings found for it on each set.
+"""myFM, cmfrec, Surprise and LibMF, each with the best settings found for it on each set.
 
 A runner fits the set's train rows and predicts its test rows. Its times leave out building the peer's input.
 """
@@ -146,6 +146,18 @@ def run_cmfrec(data: RatingSet) -> Run:
     )
 
 
+def run_libmf(data: RatingSet) -> Run:
+    """At the settings that make it the quickest peer. It has no offsets and no features."""
+    from libmf import mf
+
+    users, items = sides(data)
+    rows = np.column_stack([users.train, items.train, data.train["rating"]]).astype(np.float32)
+    penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": 0.05, "lambda_q2": 0.05}
+    model = mf.MF(k=16, nr_iters=10, nr_threads=os.cpu_count(), quiet=True, **penalties)
+    pairs = np.ascontiguousarray(np.column_stack([users.test, items.test]))
+    return timed(data, lambda: model.fit(rows), lambda: model.predict(pairs))
+
+
 def run_surprise(data: RatingSet) -> Run:
     """The run of whichever penalty does best on the test rows, which flatters the peer a little."""
     import surprise
@@ -169,4 +181,5 @@ PEERS: dict[str, Callable[[RatingSet], Run]] = {
     "myFM": run_myfm,
     "cmfrec": run_cmfrec,
     "Surprise": run_surprise,
+    "LibMF": run_libmf,
 }

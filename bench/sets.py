@@ -22,6 +22,10 @@ CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "movietweetings": ("movietweetings", {}),
     "amazon-music": ("amazon-music", {}),
     "tripadvisor": ("tripadvisor", {}),
+    "ciaodvd+time": ("ciaodvd", {"time_col": "timestamp"}),
+    "movietweetings+time": ("movietweetings", {"time_col": "timestamp"}),
+    "amazon-music+time": ("amazon-music", {"time_col": "timestamp"}),
+    "tripadvisor+context": ("tripadvisor", {"context_cols": ["trip_type"]}),
     "polis": ("polis", {}),
     "frcsub": ("frcsub", {}),
 }

@@ -124,3 +124,15 @@ def test_metrics_of_chances_agree_with_scikit_learn_and_with_counting():
     ):
         with pytest.raises(ValueError):
             call()
+
+
+@pytest.mark.parametrize("n_rare_levels", [1, 3])
+def test_rare_ratings_do_not_blow_up_the_std(n_rare_levels):
+    rng = np.random.default_rng(0)
+    user, item = np.divmod(rng.permutation(300 * 100), 100)
+    rows = pd.DataFrame({"user": user, "item": item, "rating": 0.0})
+    rows.loc[:17, "rating"] = 1 + np.arange(18) % n_rare_levels
+    mean, std = FusedRecommender().fit(rows[:8000]).predict(rows, return_std=True)
+    assert np.sqrt(np.mean(std**2)) < 3 * rows["rating"][:8000].std() and std.max() <= n_rare_levels / 2
+    if n_rare_levels == 1:
+        np.testing.assert_allclose(std, np.sqrt(mean * (1 - mean)))

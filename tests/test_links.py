@@ -23,10 +23,10 @@ def test_the_estimate_is_the_correlation_of_the_residuals_given_all_other_rating
 
 
 def test_false_links_stay_within_the_rate_and_most_true_ones_are_found():
-    graphs = [FusedRecommender().fit(planted_links(seed, 0.5)).item_graph() for seed in range(6)]
+    graphs = [FusedRecommender().fit(planted_links(seed, 0.6)).item_graph() for seed in range(10)]
     is_true = np.concatenate([true_links(graph) for graph in graphs])
     assert (~is_true).mean() <= 0.05
-    assert is_true.sum() >= 0.8 * 6 * N_LINKS
+    assert is_true.sum() >= 0.8 * 10 * N_LINKS
 
 
 @pytest.mark.parametrize(
@@ -68,10 +68,10 @@ def test_the_rate_only_filters_the_table_of_all_pairs():
 
 
 def test_links_improve_predictions_also_from_a_history():
-    train, test = split(planted_links(0, 0.7).sample(frac=1, random_state=0))
-    test, new = test[test["item"] < 2 * N_LINKS], train["user"] < 200
-    model = FusedRecommender(2).fit(train[~new])  # Spare factors would take the links up.
-    for rows in (test[test["user"] < 200], test[test["user"] >= 200]):
+    train, test = split(planted_links(0, 0.7, 3000).sample(frac=1, random_state=0))
+    test, new = test[test["item"] < 2 * N_LINKS], train["user"] < 1000
+    model = FusedRecommender().fit(train[~new])
+    for rows in (test[test["user"] < 1000], test[test["user"] >= 1000]):
         linked, plain = (
             rmse(model.predict(rows, history=train[new], conditional=c), rows["rating"])
             for c in (True, False)

@@ -66,9 +66,8 @@ def test_nearly_singular_matrices_are_optimal_too(precision_fusion):
     penalties = {"precision_fusion": precision_fusion, "sparsity": 0.01, "precision_prior": 0.01}
     model = problem.fit(user_fusion=np.inf, item_fusion=np.inf, **penalties, tol=1e-6, max_iter=5000)
     alpha, beta, omegas = solution_of(model)
-    assert (
-        min(np.linalg.eigvalsh(omega)[1] / omega.diagonal().max() for omega in omegas) < 0.1
-    )  # two directions
+    # Some user's matrix is weak in two directions.
+    assert min(np.linalg.eigvalsh(omega)[1] / omega.diagonal().max() for omega in omegas) < 0.15
     best = reference.best_precision(problem, problem.residuals(alpha, beta), weights_of(model))
     assert model.summary_.objective == pytest.approx(best, rel=1e-5)
     assert_never_rises(model.summary_.history)

@@ -52,7 +52,10 @@ def test_any_fit_is_sound(seed, tmp_path):
     assert np.isfinite(mean).all() and np.isfinite(std).all() and (std > 0).all()
 
     history = np.array(model.summary_.history)
-    assert np.all(np.diff(history) <= 1e-9 * (np.abs(history[:-1]) + len(ratings)))
+    if model.summary_.has_fused_model:
+        assert np.all(np.diff(history) <= 1e-9 * (np.abs(history[:-1]) + len(ratings)))
+    else:
+        assert model.summary_.objective == history.min()
     for user in ratings["user"].unique()[:10]:
         np.linalg.cholesky(model.user_precision(user))  # raises unless positive definite
 

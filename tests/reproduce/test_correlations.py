@@ -2,7 +2,7 @@ import fuserec
 import numpy as np
 import pandas as pd
 import pytest
-from fuserec import correlations
+from fuserec.insight import correlations
 
 
 @pytest.mark.parametrize("block", [7, 10**6])

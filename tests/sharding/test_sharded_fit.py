@@ -134,7 +134,7 @@ def test_a_killed_worker_changes_nothing(client, sharded_model):
             # A mailbox holds an open exchange only while the shards are at work.
             busy = client.run(
                 lambda dask_worker: (
-                    any(box._open for box in dask_worker.state.actors.values()) and os.getpid()
+                    any(box and box._open for box in dask_worker.state.actors.values()) and os.getpid()
                 )
             )
             killed.extend([pid for pid in busy.values() if pid][:1])

@@ -13,15 +13,19 @@ constexpr Index kSample = 50'000;
 constexpr int kSteps = 4;
 constexpr double kPriorPrecision = 400;  // The slope and the intercept are expected within 0.05 of 1 and 0.
 
-double log_odds(const SoftLimits& limits, double value) { return std::log((value - limits.low) / (limits.high - value)); }
+double log_odds(const SoftLimits& limits, double value) {
+  return std::log((value - limits.low) / (limits.high - value));
+}
 double logistic(double x) { return 1 / (1 + std::exp(-std::clamp(x, kDeepest, -kDeepest))); }
 
-// A logistic regression of the ratings on the log odds of their leave-one-out predictions, by Newton's method.
+// A logistic regression of the ratings on the log odds of their leave-one-out predictions, by Newton's
+// method.
 void calibrate_odds(const Dataset& data, const FactorModel& factors, SoftLimits& limits) {
   std::vector<std::pair<double, bool>> examples;
   for (const Index r : sample_positions(data.size(), kSample)) {
     const double value = data.ratings.value[r];
-    examples.emplace_back(log_odds(limits, limits(value - factors.residual[r])), 2 * value > limits.low + limits.high);
+    examples.emplace_back(log_odds(limits, limits(value - factors.residual[r])),
+                          2 * value > limits.low + limits.high);
   }
   for (int step = 0; step < kSteps; ++step) {
     double by_slope = kPriorPrecision * (limits.slope - 1), by_intercept = kPriorPrecision * limits.intercept;
@@ -52,12 +56,22 @@ double SoftLimits::operator()(double value) const {
   return low + (high - low) * logistic(intercept + slope * log_odds(*this, value));
 }
 
-// A margin is an eighth of a step of the scale. It is less if the mean rating lies near that end, so that a rare
-// level can still get a small chance.
+double SoftLimits::sd(double value, double unlimited) const {
+  if (!two_valued) return high > low ? std::min(unlimited, (high - low) / 2) : unlimited;
+  const double mean = (*this)(value);
+  return std::sqrt((mean - low) * (high - mean));
+}
+
+// A margin is an eighth of a step of the scale. It is less if the mean rating lies near that end, so that a
+// rare level can still get a small chance.
 SoftLimits fit_soft_limits(const Dataset& data, Index n_levels, const FactorModel* factors) {
-  const double low = (data.lowest - data.centre) / data.scale, high = (data.highest - data.centre) / data.scale;
-  const auto margin = [&](double to_mean) { return std::clamp(to_mean / 5, 0.0, (high - low) / (n_levels - 1) / 8); };
+  const double low = (data.lowest - data.centre) / data.scale,
+               high = (data.highest - data.centre) / data.scale;
+  const auto margin = [&](double to_mean) {
+    return std::clamp(to_mean / 5, 0.0, (high - low) / (n_levels - 1) / 8);
+  };
   SoftLimits limits{low, margin(data.mean_value - low), high, margin(high - data.mean_value)};
+  limits.two_valued = n_levels == 2;
   if (n_levels == 2 && factors) calibrate_odds(data, *factors, limits);
   return limits;
 }

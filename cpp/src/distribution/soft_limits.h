@@ -1,6 +1,6 @@
-// On a discrete scale, a prediction is the mean of a distribution that gives every level some chance. So it must
-// stay strictly inside the scale. Within a margin of each end, it bends away to approach that end exponentially.
-// On two levels it is a probability, and Platt's scaling of its log odds then calibrates it.
+// On a discrete scale, a prediction is the mean of a distribution that gives every level some chance. So it
+// must stay strictly inside the scale. Within a margin of each end, it bends away to approach that end
+// exponentially. On two levels it is a probability, and Platt's scaling of its log odds then calibrates it.
 #pragma once
 
 #include "data/dataset.h"
@@ -14,8 +14,13 @@ struct SoftLimits {
   double high = 0, high_margin = 0;
   double slope = 1, intercept = 0;  // Of the log odds.
 
+  bool two_valued = false;
+
   // It rises, and so keeps any order.
   double operator()(double value) const;
+  // What the scale leaves of a standard deviation, for this value before it is limited. On two levels the
+  // mean settles it, and on more it cannot pass half of the range.
+  double sd(double value, double unlimited) const;
 };
 
 // `factors` may be null, and then there is nothing to calibrate on.

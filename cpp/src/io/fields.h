@@ -38,7 +38,7 @@ FUSEREC_STORE_WHOLE(FactorModel, rank, users, items, scale, noise, variance_shar
                     anchors_variance, cold_gains, effects, residual, sd, convergence)
 
 FUSEREC_STORE_WHOLE(TimeModel, mood_variance, mood_scale, drift_variance, drift_scale, absorbed)
-FUSEREC_STORE_WHOLE(SoftLimits, low, low_margin, high, high_margin, slope, intercept)
+FUSEREC_STORE_WHOLE(SoftLimits, low, low_margin, high, high_margin, slope, intercept, two_valued)
 FUSEREC_STORE_WHOLE(Penalties, user_fusion, item_fusion, precision_fusion, sparsity, tau)
 
 FUSEREC_STORE_WHOLE(Timeline, boundaries, counts)

@@ -6,7 +6,7 @@
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
 
-constexpr int kTileRows = kLanes == 16 ? 8 : 4;  // The tile fills half of the registers.
+constexpr int kTileRows = kLanes == 16 ? 8 : 6;  // The tile fills up to three quarters of the registers.
 
 // Rows x Packets of the product, summed in registers.
 template <int Rows, int Packets>

@@ -86,7 +86,9 @@ class Predictor {
 
   // In the caller's units.
   double rating(const Parts& parts, bool clip) const;
-  double std(const Parts& parts) const { return data_.scale * model_.std_scale * std::sqrt(parts.variance); }
+  double std(const Parts& parts) const {
+    return data_.scale * model_.soft_limits.sd(parts.total(), model_.std_scale * std::sqrt(parts.variance));
+  }
 
   const Extension& extension() const { return extension_; }
   const FactorPredictor* factors() const { return factors_ ? &*factors_ : nullptr; }

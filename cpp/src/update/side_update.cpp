@@ -17,6 +17,14 @@ float left_out_slope(const FactorModel& model, const Dataset& data, Index rating
   return slope_at(model.scale, encode(model.scale, mean));
 }
 
+// An update learns no variances, so a small one would hold an offset back against any evidence. This stands
+// in for a heavy tail: an offset that the ratings move by over three standard errors may move nearly that
+// far.
+float least_offset_variance(const Panel& sums, const float* prior_mean, Index size) {
+  const float curvature = sums(0, 0), slope = sums(0, sums.width() - 1) - dot(sums.row(0), prior_mean, size);
+  return curvature > 0 ? (square(slope / curvature) - 9 / curvature) / 4 : 0;
+}
+
 }  // namespace
 
 std::vector<float> held_noises(const FactorModel& start, const Dataset& earlier, const Merged& merged,
@@ -142,6 +150,8 @@ void SideUpdate::update_rows(const SideUpdate& other, NewEdges& batch) {
     accumulate_row(layout, problem, scratch.row);
     float* matrix = scratch.row.matrix.row(0);
     std::transform(scratch.held.begin(), scratch.held.end(), matrix, matrix, std::plus<>());
+    prior_variance_(k, 0) =
+        std::max(prior_variance_(k, 0), least_offset_variance(scratch.row.matrix, prior_mean_.row(k), size_));
     solve_row(layout, problem, scratch.row);
     leave_out_edges(layout, problem, scratch.row);
     std::copy_n(mean_.row(row), size_, side_.mean.row(row));

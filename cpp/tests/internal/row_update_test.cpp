@@ -90,7 +90,7 @@ TEST_CASE(messages_and_cavities_are_those_of_a_fit_without_the_edge) {
     RandomRow row = before;
     RowScratch scratch;
     update_row(row.layout(), row.part(0, kEdges), scratch);
-    for (const Index k : {0, 63, 64, kEdges - 1}) {
+    for (const Index k : {0, 47, 48, kEdges - 1}) {
       const Matrix exact = before.posterior_without(k);
       const std::vector<double> x(row.design.row(k), row.design.row(k) + row.size);
       const double mean = dot(x.data(), exact.row(row.size), row.size);

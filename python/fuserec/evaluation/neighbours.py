@@ -81,7 +81,7 @@ def _largest(matrix: csr_array, k: int) -> Neighbours:
         places[row] = start + values[start:stop].argpartition(-k)[-k:]
     places = np.take_along_axis(places, np.argsort(-values[places], axis=1), axis=1)
     places[values[places] <= 0] = -1
-    return np.append(matrix.indices, -1)[places], values[places]
+    return np.append(matrix.indices, np.int64(-1))[places], values[places]
 
 
 def _sparse(columns: Codes, values: NDArray[Any], width: int) -> csr_array:

@@ -12,8 +12,8 @@ from fuserec.fitting.trials import OnProgress
 from fuserec.parallel.peers import Array, Mailbox, Peers
 
 MOST_ATTEMPTS = 6
-# The ways in which the loss of a worker reaches the client.
-LOSSES = (OSError, CancelledError, distributed.KilledWorker)
+# The ways in which the loss of a worker reaches the client. Dask reports a lost actor as a RuntimeError.
+LOSSES = (OSError, RuntimeError, CancelledError, distributed.KilledWorker)
 
 
 def fit_on_workers(
@@ -83,7 +83,7 @@ def _close(client: distributed.Client, mailboxes: list[distributed.Future], host
     present = client.nthreads()
     for mailbox, host in zip(mailboxes, hosts, strict=False):
         if host in present and mailbox.status == "finished":
-            with suppress(*LOSSES, RuntimeError):
+            with suppress(*LOSSES):
                 mailbox.result(timeout=5).close().result(timeout=5)
 
 

@@ -56,7 +56,7 @@ def rating_numbers(column: pd.Series, columns: Columns, what: str) -> tuple[Vect
         scores = {answer_key(word): str(k) for k, word in enumerate(levels, 1)}
         # Forms also write the number beside the word, as in "5 - Strongly agree".
         plain = texts.str.replace(re.compile(r"^(\d+) *(?:[-=:(] *[^\W\d]|stars?$).*"), r"\1", regex=True)
-        plain = keys.map(scores).fillna(plain).mask(blank, "")
+        plain = keys.map(scores).astype(object).fillna(plain).mask(blank, "")
         column = pd.Series(spread(plain.to_numpy(dtype=object), codes, ""), index=column.index)
     try:
         numbers = to_numbers(column, what)

@@ -25,6 +25,7 @@ class RowSolver {
         edges_(ratings.size()),
         cavities_(ratings.size()),
         target_noise_(ratings.size()),
+        other_end_variance_(ratings.size()),
         positions_(ratings.size()),
         noise_scale_(prior.noise_scale) {
     std::iota(positions_.begin(), positions_.end(), 0);
@@ -54,7 +55,7 @@ class RowSolver {
     hear_other_side();
     for (const Index k : positions_) {
       const float fitted = edges_[k].shift + dot(design_.row(k), own_.row(kMean), size_);
-      const float shared = edges_[k].variance + cavities_[k].product_variance;
+      const float shared = other_end_variance_[k] + cavities_[k].product_variance;
       fit.remainder.push_back({edges_[k].target - fitted, target_noise_[k]});
       fit.pair.push_back({0, shared, shared});
     }
@@ -78,7 +79,7 @@ class RowSolver {
     for (const Index k : positions_) {
       const float* other = ratings_[k].other.mean;
       edges_[k].shift = other[0] + dot(other + factors_end, design + factors_end, other_size_ - factors_end);
-      edges_[k].variance = dot(other_variance_.row(k), squares, other_size_);
+      other_end_variance_[k] = dot(other_variance_.row(k), squares, other_size_);
     }
   }
 
@@ -86,7 +87,7 @@ class RowSolver {
     const float posterior_variance = dot(prior_.variance, side_.design_square.data(), size_);
     for (const Index k : positions_) {
       cavities_[k] = {edges_[k].shift + dot(design_.row(k), prior_.mean, size_),
-                      edges_[k].variance + posterior_variance, 0};
+                      other_end_variance_[k] + posterior_variance, 0};
     }
   }
 
@@ -106,11 +107,12 @@ class RowSolver {
       linearize(model_.scale, batch);
       for (Index q = 0, k = begin; q < batch.size; ++q, ++k) {
         const RowRating& rating = ratings_[k];
-        const float shared = edges_[k].variance + cavities_[k].product_variance + pair_variance;
+        const float shared = other_end_variance_[k] + cavities_[k].product_variance + pair_variance;
         target_noise_[k] = batch.target_noise[q] + rating.effect.variance;
         edges_[k].target = batch.target[q] - rating.effect.mean;
         edges_[k].noise = target_noise_[k] + rating.own_variance + cavities_[k].product_variance +
-                          (rating.repeats - 1) * shared;
+                          (rating.repeats - 1) * shared + other_end_variance_[k];
+        edges_[k].variance = 0;
         evidence += {batch.squared_error[q], batch.noise_share[q]};
       }
     }
@@ -122,6 +124,7 @@ class RowSolver {
                Row{count(ratings_), positions_.data(), positions_.data(), prior_.mean, prior_.variance,
                    own_.row(kMean), own_.row(kVariance)},
                scratch_);
+    for (const Index k : positions_) cavities_[k].variance += other_end_variance_[k];
   }
 
   const FactorModel& model_;
@@ -133,6 +136,7 @@ class RowSolver {
   std::vector<Edge> edges_;
   std::vector<Cavity> cavities_;
   std::vector<float> target_noise_;
+  std::vector<float> other_end_variance_;  // It counts as noise here, as an Edge would round it.
   std::vector<Index> positions_;
   float noise_scale_;
   RowScratch scratch_;

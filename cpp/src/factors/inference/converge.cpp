@@ -12,10 +12,10 @@ struct StoppingRule {
   double tol;
   int window;
 };
-constexpr StoppingRule kThorough{2, 3e-4, 4}, kRough{1, 2e-2, 1};
+constexpr StoppingRule kThorough{2, 3e-4, 4}, kRough{1, 3e-2, 1};
 // With few ratings per row, factors emerge only after the loss has stood still for a while. So no fit stops
 // before it has visited this many ratings, within these bounds on its sweeps.
-constexpr double kFewestVisits = 2e6, kFewestSweeps = 4, kSweepsOfSmallData = 8;
+constexpr double kFewestVisits = 1.5e6, kFewestSweeps = 3, kSweepsOfSmallData = 8;
 
 // A loss that circles may never settle. The fit is also done when so many sweeps have not lowered it by
 // `tol`.

@@ -9,7 +9,7 @@
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
 
-constexpr Index kBlock = 64;         // Edges whose design stays in the first-level cache.
+constexpr Index kBlock = 48;         // Edges whose design stays in the first-level cache.
 constexpr float kLeastKept = 1e-3f;  // Bounds 1 - h against rounding.
 constexpr float kTiniestGain = 1e-20f;
 

@@ -9,7 +9,7 @@ namespace {
 
 // First guesses, as shares of the ratings' variance. Taste starts high: a factor that has shrunk away does
 // not come back.
-constexpr float kTasteVariance = 0.6f;
+constexpr float kTasteVariance = 0.2f;
 constexpr float kPreferenceVariance = 0.005f;
 constexpr float kPrunedVariance = 1e-6f;
 // In standard deviations of a factor: the sizes of the two parts of its start.

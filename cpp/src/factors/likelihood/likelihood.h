@@ -70,6 +70,9 @@ inline constexpr float kNoiseScaleStrength = 40;
 // An item that always gets the same rating has no noise. Without a floor, it would come to outweigh all
 // others.
 inline constexpr float kLeastNoiseScale = 0.25f;
+// Without a ceiling, a rare rating would be put down to both its user and its item, and the product of two
+// such scales would be absurd.
+inline constexpr float kLargestNoiseScale = 8;
 
 struct NoiseEvidence {
   float squared_error = 0;
@@ -80,8 +83,8 @@ struct NoiseEvidence {
     noise_share += other.noise_share;
   }
   float next_scale(float scale) const {
-    return std::max((kNoiseScaleStrength + scale * squared_error) / (kNoiseScaleStrength + noise_share),
-                    kLeastNoiseScale);
+    return std::clamp((kNoiseScaleStrength + scale * squared_error) / (kNoiseScaleStrength + noise_share),
+                      kLeastNoiseScale, std::max(kLargestNoiseScale, scale));
   }
 };
 

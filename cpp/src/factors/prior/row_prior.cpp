@@ -12,7 +12,7 @@ constexpr float kVarianceStrength = 2;  // The first guess at a variance is wort
 constexpr float kScaleStrength = 30;    // The first guess at a row's scale is worth this many entries.
 // A factor's variance also acts as noise. At full weight, flaws in the model of the noise would prune real
 // factors.
-constexpr float kAsNoiseWeight = 0.3f;
+constexpr float kAsNoiseWeight = 0.15f;
 
 Regression make_regression(const Side& data, const FactorSide& side, const Grid<float>& embedding,
                            const std::vector<float>& variance, const Shards& shards, Execution& execution) {
