@@ -7,7 +7,7 @@ namespace fuserec {
 void UserSignals::measure_words(const std::vector<Index>& items, Panel& out) const {
   for (Index k = 0; k < count(items) && !scratch_->words.empty(); ++k) {
     const SparseRow words = items_.words(items[k]);
-    Weights sum{};
+    Weightings sum{};
     for (Index t = 0; t < words.size; ++t)
       add_scaled(sum, words.value[t], scratch_->profile[words.column[t]]);
     for (Index w = 0; w < kWeightings; ++w) out(kWords + w, k) = sum[w];
@@ -33,7 +33,7 @@ Panel UserSignals::measure(const std::vector<Index>& items) const {
 
 Panel UserSignals::measure_by_content(const std::vector<Index>& items) const {
   // The weights of the user's items, by slot.
-  std::vector<const Weights*> seen{nullptr};
+  std::vector<const Weightings*> seen{nullptr};
   for (Index k = 0; k < history_.size; ++k) {
     if (history_[k].item < items_.signals.n_items()) seen.push_back(&weights_[k]);
   }
@@ -44,7 +44,7 @@ Panel UserSignals::measure_by_content(const std::vector<Index>& items) const {
     lenders.assign(near.column, near.column + near.size);
     const Panel lent = measure(lenders);
     Panel weights(1, near.size);
-    Weights owned{};
+    Weightings owned{};
     float total = 1e-9f;
     for (Index t = 0; t < near.size; ++t) {
       total += weights(0, t) = borrowing_weight(near.value[t]);

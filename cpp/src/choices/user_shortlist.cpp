@@ -33,8 +33,8 @@ void UserSignals::rank_roughly() {
     ranked_[k] = {s.item[first + k], trend_weight * trend.share[s.item[first + k]]};
   for (Index signal = 0; signal < kSparseSignals; ++signal) {
     if ((signal == 1 && !signals.timed()) || (signal == 2 && signals.content.empty())) continue;
-    const Weights* sums = s.sums[signal].data() + first;
-    Weights scale{};
+    const Weightings* sums = s.sums[signal].data() + first;
+    Weightings scale{};
     for (Index k = 0; k < n; ++k) {
 #pragma omp simd
       for (Index w = 0; w < kWeightings; ++w) scale[w] = sums[k][w] > scale[w] ? sums[k][w] : scale[w];

@@ -31,7 +31,7 @@ UserSignals::UserSignals(const ItemView& view, std::shared_ptr<SignalScratch> sc
 void UserSignals::clear() {
   SignalScratch& s = *scratch_;
   for (Index slot = 1; slot < s.n_slots; ++slot) s.slot[s.item[slot]] = 0;
-  for (std::vector<Weights>& sums : s.sums) std::fill_n(sums.begin(), s.n_slots, Weights{});
+  for (std::vector<Weightings>& sums : s.sums) std::fill_n(sums.begin(), s.n_slots, Weightings{});
   std::fill_n(s.second_hop.begin(), s.n_slots, 0.0f);
   for (const Index word : s.words) s.profile[word] = {};
   s.words.clear();
@@ -43,7 +43,7 @@ void UserSignals::reserve(Index n_more) {
   SignalScratch& s = *scratch_;
   if (s.n_slots + n_more < count(s.item)) return;
   const Offset size = 2 * (Offset(s.n_slots) + n_more);
-  for (std::vector<Weights>& sums : s.sums) sums.resize(size);
+  for (std::vector<Weightings>& sums : s.sums) sums.resize(size);
   s.second_hop.resize(size);
   s.item.resize(size);
 }
@@ -56,19 +56,19 @@ Index UserSignals::slot_of(Index item) {
 }
 
 // This is the hottest loop of a list. It repeats slot_of() without a branch, which would be guessed wrong.
-void UserSignals::spread(SparseRow row, const Weights& given, Index signal) {
+void UserSignals::spread(SparseRow row, const Weightings& given, Index signal) {
   reserve(row.size);
   SignalScratch& s = *scratch_;
-  const Weights weights = given;
+  const Weightings weights = given;
   const bool with_squares = signal == kPrecision && !items_.signals.timed();
-  const Weights squared{{0, 0, 0, with_squares ? weights[kAll] : 0}};
-  Weights* sums = s.sums[signal / kWeightings].data();
+  const Weightings squared{{0, 0, 0, with_squares ? weights[kAll] : 0}};
+  Weightings* sums = s.sums[signal / kWeightings].data();
   Index *slots = s.slot.data(), *items = s.item.data(), next = s.n_slots;
   for (Index k = 0; k < row.size; ++k) {
     const Index item = items[next] = row.column[k], fresh = slots[item] == 0;
     const Index slot = slots[item] += next & -fresh;
     next += fresh;
-    Weights terms = weights;
+    Weightings terms = weights;
     add_scaled(terms, std::abs(row.value[k]), squared);
     add_scaled(sums[slot], row.value[k], terms);
   }
@@ -82,7 +82,7 @@ void UserSignals::prefetch_item(Index item) const {
   prefetch(signals.taste.row(item), signals.taste.cols);
 }
 
-void UserSignals::add_item(Index item, const Weights& weights) {
+void UserSignals::add_item(Index item, const Weightings& weights) {
   const ItemSignals& signals = items_.signals;
   spread(row_of(signals.precision, item), weights, kPrecision);
   if (weights[kRecent] > 0) spread(row_of(signals.transitions, item), weights, kTransitions);
@@ -127,7 +127,7 @@ void UserSignals::load(History history) {
   history_ = history;
   const ItemSignals& signals = items_.signals;
   mark_seen();
-  weights_.assign(history.size, Weights{});
+  weights_.assign(history.size, Weightings{});
   n_counted_ = 0;
   double log_lifts = 0;
   for (Index begin = 0, end = 0; begin < history.size; begin = end) {

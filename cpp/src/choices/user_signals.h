@@ -12,9 +12,9 @@ namespace fuserec {
 
 // The ways to weigh a history. A disliked item has no weight in any.
 enum Weighting { kAll, kKeen, kRecent, kLatest, kWeightings };
-struct alignas(16) Weights : std::array<float, kWeightings> {};
+struct alignas(16) Weightings : std::array<float, kWeightings> {};
 
-inline void add_scaled(Weights& sum, float factor, const Weights terms) {
+inline void add_scaled(Weightings& sum, float factor, const Weightings terms) {
   for (Index w = 0; w < kWeightings; ++w) sum[w] += factor * terms[w];
 }
 
@@ -41,10 +41,10 @@ struct SignalScratch {
   std::vector<Index> slot;  // Per item: its place in the arrays below, or 0, where all sums are zero.
   Index n_slots = 1;
   std::vector<Index> item;
-  std::vector<Weights> sums[kSparseSignals];
+  std::vector<Weightings> sums[kSparseSignals];
   std::vector<float> second_hop;
-  std::vector<Weights> profile;  // Per word.
-  std::vector<Index> words;      // Those that are set.
+  std::vector<Weightings> profile;  // Per word.
+  std::vector<Index> words;         // Those that are set.
 };
 
 // The items of a model and of one call, at one time.
@@ -99,9 +99,9 @@ class UserSignals {
   void clear();
   void reserve(Index n_more);
   Index slot_of(Index item);
-  void spread(SparseRow row, const Weights& weights, Index signal);
+  void spread(SparseRow row, const Weightings& weights, Index signal);
   void prefetch_item(Index item) const;
-  void add_item(Index item, const Weights& weights);
+  void add_item(Index item, const Weightings& weights);
   void mark_seen();
   void add_second_hop();
   void rank_roughly();
@@ -111,7 +111,7 @@ class UserSignals {
   const ItemView items_;
   const std::shared_ptr<SignalScratch> scratch_;
   History history_;
-  std::vector<Weights> weights_;  // Per choice.
+  std::vector<Weightings> weights_;  // Per choice.
   Index n_counted_ = 0;
   float mainstream_ = 0;
   Index n_seen_ = 0;  // The seen items have the slots from 1 to this.

@@ -89,6 +89,23 @@ void set_residuals(const UpdateInputs& inputs, const NewEdges& batch, FactorMode
   });
 }
 
+// A rating is linearised where it was predicted, which overshoots if a wave of ratings moves an item far.
+// That takes further rounds. A few ratings cannot make a wave, so they count as if so many more had moved
+// nothing.
+constexpr int kMostRounds = 4;
+constexpr float kFarMove = 0.4f, kStillRatings = 30;
+
+bool has_moved_far(const Dataset& data, const NewEdges& batch, const std::vector<Cavity>& before) {
+  std::vector<float> move(data.items.size), n(data.items.size, kStillRatings);
+  for (Index e = 0; e < count(before); ++e) {
+    const Index item = data.ratings.item[batch.rating[e]];
+    move[item] += batch.cavities[e].mean - before[e].mean;
+    ++n[item];
+  }
+  return !std::equal(move.begin(), move.end(), n.begin(),
+                     [](float sum, float size) { return std::abs(sum) < kFarMove * size; });
+}
+
 }  // namespace
 
 FactorModel update_factors(const FactorModel& earlier_model, const Dataset& earlier, const Merged& merged,
@@ -117,9 +134,16 @@ FactorModel update_factors(const FactorModel& earlier_model, const Dataset& earl
     items.start_message(batch.rating[e], users, batch.edges[e], batch.cavities[e]);
   });
   // The users go again, so that they are not held to account for what has turned out to be the item's doing.
-  for (SideUpdate* side : {&users, &items, &users}) {
+  const auto hear = [&](SideUpdate& side, const SideUpdate& other) {
     observe(inputs, batch);
-    side->update_rows(side == &users ? items : users, batch);
+    side.update_rows(other, batch);
+  };
+  hear(users, items);
+  for (int round = 0; round < kMostRounds; ++round) {
+    const std::vector<Cavity> before = batch.cavities;
+    hear(items, users);
+    hear(users, items);
+    if (!has_moved_far(*merged.data, batch, before)) break;
   }
   const std::vector<NoiseEvidence> evidence = observe(inputs, batch);
   users.learn_noise_scales(evidence);
