@@ -146,7 +146,7 @@ def timed(calls: Calls, clock: Callable[[], float]) -> Iterator[tuple[str, float
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("rows", nargs="*", type=int, default=[10_000, 300_000, 3_000_000])
+    parser.add_argument("rows", nargs="*", type=int, default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--cpp", metavar="PROGRAM", help="the path of fuserec-bench, which adds its times")
     parser.add_argument(
         "--only", nargs="+", choices=["python", "cli", "cpp"], default=["python", "cli", "cpp"]
