@@ -69,11 +69,12 @@ def _run_stage(client: distributed.Client, fit: _core.ShardedFit, n_shards: int,
 def _wait(client: distributed.Client, futures: list[distributed.Future], hosts: list[str]) -> None:
     """Raises the first error. Dask alone would wait for ever for a lost worker to which a task is tied."""
     while pending := [future for future in futures if future.status != "finished"]:
-        for future in pending:
-            if future.done():
-                future.result()
+        ended = [future for future in pending if future.done()]
+        # A loss comes first, as Dask may report it to the other shards as a plain RuntimeError.
         if not set(hosts) <= set(client.nthreads()):
             raise ConnectionError("a worker was lost")
+        for future in ended:
+            future.result()
         with suppress(TimeoutError):
             distributed.wait(pending, timeout=1, return_when="FIRST_COMPLETED")
 
