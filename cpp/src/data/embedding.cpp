@@ -64,6 +64,16 @@ void orient(Embedding& embedding, const Shards& shards, Execution& execution) {
   }
 }
 
+// In place, as the panels are most of the memory. Columns that the rotation lacks become zero.
+void rotate(Panel& panel, const Panel& rotation, Execution& execution) {
+  execution.for_chunks(panel.rows(), 256, [&](Offset begin, Offset end, int) {
+    Panel block(Index(end - begin), rotation.width());
+    multiply_rows(panel, Index(begin), Index(end), rotation, block.row(0));
+    std::fill(panel.row(Index(begin)), panel.row(Index(end)), 0.0f);
+    for (Index k = 0; k < block.rows(); ++k) std::copy_n(block.row(k), block.width(), panel.row(Index(begin) + k));
+  });
+}
+
 void divide_rows(Panel& panel, const std::vector<float>& divisors, Execution& execution) {
   execution.for_each(panel.rows(), 4096, [&](Index row, int) {
     for (Index c = 0; c < panel.width(); ++c) panel(row, c) /= divisors[row];
@@ -90,15 +100,15 @@ Embedding embed(const Graph& graph, Index rank, int iterations, std::uint64_t se
       for (Index c = 0; c < count(axes.lengths); ++c) axes.rotation(r, c) /= axes.lengths[c];
     }
     rank = count(axes.lengths);
-    items = product(items, axes.rotation, execution);
+    rotate(items, axes.rotation, execution);
     users = Panel();  // Its memory is free for the next one.
     users = scaled_product(graph.users, user_scale, item_scale, items, execution);
   }
   Panel gram = transposed_product(users, rank, users, execution);
   gram.add_over(shards);
   const Axes axes = principal_axes(gram, shards);
-  users = product(users, axes.rotation, execution);
-  items = product(items, axes.rotation, execution);
+  rotate(users, axes.rotation, execution);
+  rotate(items, axes.rotation, execution);
   Embedding embedding{std::move(users), std::move(items), axes.lengths};
   orient(embedding, shards, execution);
   divide_rows(embedding.users, user_scale, execution);

@@ -5,6 +5,9 @@
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace fuserec {
 
@@ -14,6 +17,12 @@ void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size
   if (bytes < 2 * kHugePage) return;
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
   madvise(static_cast<char*>(start) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
+void return_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
 #endif
 }
 

@@ -9,6 +9,9 @@ namespace fuserec {
 // Where the system offers them. They make an array quicker to map, and to read at random.
 void ask_for_huge_pages(void* start, std::size_t bytes);
 
+// glibc keeps what is freed in blocks of up to 32 MB, and the larger arrays of the next stage cannot use it.
+void return_free_memory();
+
 template <class T>
 struct HugePages {
   using value_type = T;

@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "fuserec/errors.h"
+#include "support/buffer.h"
 #include "support/cores.h"
 #include "support/require.h"
 #include "support/team.h"
@@ -11,6 +12,7 @@
 namespace fuserec {
 namespace {
 
+constexpr double kLongStage = 1;  // In seconds. After one, handing memory back costs little by comparison.
 constexpr std::chrono::milliseconds kPollInterval{50};
 
 thread_local bool in_parallel_loop = false;
@@ -34,6 +36,7 @@ void Execution::enter(const char* stage, int iteration) {
                               [&](const Phase& known) { return known.name == progress_.stage; });
     if (phase == phases_.end()) phase = phases_.insert(phase, {std::string(progress_.stage), 0});
     phase->seconds += std::chrono::duration<double>(now - entered_).count();
+    if (progress_.stage != stage && phase->seconds > kLongStage) return_free_memory();
   }
   entered_ = now;
   const bool first = progress_.stage.empty();
