@@ -70,7 +70,8 @@ void rotate(Panel& panel, const Panel& rotation, Execution& execution) {
     Panel block(Index(end - begin), rotation.width());
     multiply_rows(panel, Index(begin), Index(end), rotation, block.row(0));
     std::fill(panel.row(Index(begin)), panel.row(Index(end)), 0.0f);
-    for (Index k = 0; k < block.rows(); ++k) std::copy_n(block.row(k), block.width(), panel.row(Index(begin) + k));
+    for (Index k = 0; k < block.rows(); ++k)
+      std::copy_n(block.row(k), block.width(), panel.row(Index(begin) + k));
   });
 }
 

@@ -21,6 +21,12 @@ constexpr double kFewestVisits = 1.5e6, kFewestSweeps = 3, kSweepsOfSmallData = 
 // `tol`.
 constexpr int kPatience = 12;
 
+// Little data prunes spare factors slowly, and its sweeps are cheap. So it is held to a finer tolerance.
+StoppingRule rule_for(const FactorOptions& options, double n_ratings) {
+  if (options.effort == Effort::quick || options.draft) return kRough;
+  return {kThorough.settling, kThorough.tol * std::clamp(n_ratings / 40'000, 0.15, 1.0), kThorough.window};
+}
+
 double change_per_sweep(const std::vector<double>& losses, int window) {
   const int n = std::min(window + 1, count(losses));
   const auto [low, high] = std::minmax_element(losses.end() - n, losses.end());
@@ -30,7 +36,7 @@ double change_per_sweep(const std::vector<double>& losses, int window) {
 }  // namespace
 
 Converged converge(FactorFit&& fit, const FactorOptions& options, Execution& execution) {
-  const StoppingRule rule = options.effort == Effort::quick || options.draft ? kRough : kThorough;
+  const StoppingRule rule = rule_for(options, fit.n_ratings());
   Convergence record{{}, kInfinity, 0, false};
   double squared_error = kInfinity, loss_at_last_gain = kInfinity;
   for (int sweep = 0, last_gain = 0; sweep < options.most_sweeps && !record.converged; ++sweep) {
@@ -47,8 +53,9 @@ Converged converge(FactorFit&& fit, const FactorOptions& options, Execution& exe
       last_gain = sweep;
     }
     record.last_change = change_per_sweep(record.losses, rule.window);
-    const bool may_stop = sweep >= rule.settling + rule.window &&
-                          sweep + 1 >= std::clamp(kFewestVisits / score.n, kFewestSweeps, kSweepsOfSmallData);
+    const bool may_stop =
+        sweep >= rule.settling + rule.window &&
+        sweep + 1 >= std::clamp(kFewestVisits / fit.n_ratings(), kFewestSweeps, kSweepsOfSmallData);
     const bool settled = may_stop && record.last_change <= rule.tol;
     record.converged = settled || sweep - last_gain >= kPatience;
   }

@@ -31,8 +31,10 @@ FactorFit::FactorFit(const FactorInputs& inputs, Index rank, bool with_factors, 
   } else {
     users_.start_cold(inputs.user_offsets, inputs.seed + 1);
   }
-  observations_.observe(
-      [&](Index chunk, int, const Messages& messages) { start_messages(chunk, messages, warm != nullptr); });
+  const auto start = [&](Index chunk, int, const Messages& messages) {
+    start_messages(chunk, messages, warm != nullptr);
+  };
+  n_ratings_ = observations_.observe(start).n;
 }
 
 // The first messages are the users', with no rating left out yet.

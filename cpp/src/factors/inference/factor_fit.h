@@ -38,6 +38,7 @@ class FactorFit {
     return update_users(learn);
   }
 
+  double n_ratings() const { return n_ratings_; }  // In all shards.
   // The least share of a factor's prior variance that the ratings remove, on its less determined side.
   float weakest_factor() const;
 
@@ -56,6 +57,7 @@ class FactorFit {
   const FitShape shape_;
   SideFit users_, items_;
   Observations observations_;
+  double n_ratings_ = 0;
   std::vector<Index> sample_;    // Of the edges,
   std::vector<Cavity> sampled_;  // and their latest cavities.
 };
