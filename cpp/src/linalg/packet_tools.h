@@ -20,7 +20,7 @@ inline void store_bytes(std::int8_t* bytes, Packet values) {
   _mm_storeu_si128(reinterpret_cast<__m128i*>(bytes), _mm512_cvtsepi32_epi8(_mm512_cvtps_epi32(values)));
 }
 
-template <int Parity>
+template <int Parity, int N>
 Packet every_other(Packet a, Packet b) {
   const __m512i even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
   return _mm512_permutex2var_ps(a, _mm512_add_epi32(even, _mm512_set1_epi32(Parity)), b);
@@ -38,10 +38,11 @@ inline void store_bytes(std::int8_t* bytes, Packet values) {
   _mm_storel_epi64(reinterpret_cast<__m128i*>(bytes), _mm_packs_epi16(shorts, shorts));
 }
 
-template <int Parity>
+template <int Parity, int N>
 Packet every_other(Packet a, Packet b) {
-  const __m256 by_halves = _mm256_shuffle_ps(a, b, Parity ? 0xdd : 0x88);
-  return _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(by_halves), 0xd8));
+  // Moves between the two halves are slow, so those are kept apart until the last step.
+  if constexpr (N < kLanes) return _mm256_shuffle_ps(a, b, Parity ? 0xdd : 0x88);
+  return _mm256_permute2f128_ps(a, b, Parity ? 0x31 : 0x20);
 }
 
 #else
@@ -59,7 +60,7 @@ inline void store_bytes(std::int8_t* bytes, Packet packet) {
     bytes[k] = std::int8_t(values[k] > -128 && values[k] < 128 ? values[k] : 0);
 }
 
-template <int Parity>
+template <int Parity, int N>
 Packet every_other(Packet a, Packet b) {
   alignas(64) float both[2 * kLanes], chosen[kLanes];
   pstore(both, a);
@@ -79,7 +80,7 @@ EIGEN_ALWAYS_INLINE Packet reduce_each(int first, PacketOf packet_of, Combine co
   } else {
     const Packet a = reduce_each<N / 2>(first, packet_of, combine),
                  b = reduce_each<N / 2>(first + N / 2, packet_of, combine);
-    return combine(every_other<0>(a, b), every_other<1>(a, b));
+    return combine(every_other<0, N>(a, b), every_other<1, N>(a, b));
   }
 }
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from fuserec.tables.cells import GAPS, distinct_texts
 from fuserec.tables.encoding import FeatureEncoder
+from fuserec.tables.kinds import NUMERIC_KINDS
 from fuserec.tables.levels import level_key
 from fuserec.tables.sources import MIN_COVERAGE, Source
 from fuserec.tables.tags import flatten_lists
@@ -42,10 +43,14 @@ class Vocabulary:
             vectors = pd.DataFrame(source.transform(column))
             ones = [1.0] * 2 * vectors.shape[1]
             return cls(source, [], vectors.mean().fillna(0).tolist(), ones, [0.0] * len(ones))
-        is_number = not (source.has_levels or source.kind == "text")
-        edges = _edges(source.transform(column)[:, 0]) if is_number else []
-        counts, words = _count(source, column, edges, None)
-        n_rows, n_rated = counts.sum(axis=0), counts[is_rated].sum(axis=0)
+        if source.kind in NUMERIC_KINDS:
+            numbers = source.transform(column)[:, 0]
+            edges = _edges(numbers)
+            words = np.array(_range_names(edges))
+            counts = _count_ranges(numbers, edges, words.tolist())
+        else:
+            edges, (counts, words) = [], _count(source, column, None)
+        n_rows, n_rated = np.bincount(counts.indices, minlength=len(words)), is_rated.astype(int) @ counts
         weights = _idf(n_rows, len(column), 2)
         rated_weights: NDArray[Any] = np.zeros(len(words))
         n_rated_rows = int(is_rated.sum())
@@ -65,8 +70,10 @@ class Vocabulary:
         """Which of the words each row has."""
         if column is None or not self.weights:
             return scipy.sparse.csr_array((n_rows, len(self.weights)))
+        if self.source.kind in NUMERIC_KINDS:
+            return _count_ranges(self.source.transform(column)[:, 0], self.edges, self.words)
         if self.source.kind != "vector":
-            return _count(self.source, column, self.edges, self._counter)[0]
+            return _count(self.source, column, self._counter)[0]
         # Weights must be positive. Split by sign, vectors still overlap the more, the closer they point.
         centred = np.nan_to_num(self.source.transform(column) - self.edges)
         return _VECTOR_LENGTH * _unit_rows(
@@ -125,7 +132,8 @@ class WordEncoder:
         ):
             counts = vocabulary.count(column, n_rows)
             words.append(_scaled(counts, weights))
-            features.append(_unit_rows(_scaled(counts, rated)[:, rated > 0]))
+            if rated.any():
+                features.append(_unit_rows(_scaled(counts, rated)[:, rated > 0]))
         return scipy.sparse.hstack(words, format="csr"), scipy.sparse.hstack(features, format="csr")
 
     @cached_property
@@ -146,26 +154,35 @@ def _tag_keys(tags: list[str]) -> list[str]:
 
 
 def _count(
-    source: Source, column: pd.Series, edges: list[float], counter: Any
+    source: Source, column: pd.Series, counter: Any
 ) -> tuple[scipy.sparse.csr_array, Any]:
     """Rows by words. Without a counter, the words are all that occur, and are returned too."""
     if source.kind == "text":
         codes, texts = distinct_texts(flatten_lists(column))
         cells = [*texts.mask(texts.str.lower().isin(GAPS), ""), ""]
-    elif source.has_levels:
+    else:
         codes, tags = source.tags(column)
         cells = [*tags, []]
-    else:
-        numbers = source.transform(column)[:, 0]
-        codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges[1:], numbers, side="right"))
-        # A flag that is off says nothing.
-        cells = [[], ["1"], []] if edges == [0, 1] else [*([str(edge)] for edge in edges), []]
     if counter is not None:
         return scipy.sparse.csr_array(counter.transform(cells))[codes], None
     counter = _counter(source, None)
     if not any(map(counter.build_analyzer(), cells)):
         return scipy.sparse.csr_array((len(column), 0)), np.array([], dtype=object)
     return scipy.sparse.csr_array(counter.fit_transform(cells))[codes], counter.get_feature_names_out()
+
+
+def _range_names(edges: list[float]) -> list[str]:
+    return [str(edge) for edge in edges]
+
+
+def _count_ranges(numbers: NDArray[np.float64], edges: list[float], words: list[str]) -> scipy.sparse.csr_array:
+    """Rows by `words`, which are some of the ranges' names."""
+    places = [words.index(name) if name in words else -1 for name in _range_names(edges)]
+    if edges == [0, 1]:  # A flag that is off says nothing.
+        places[0] = -1
+    place = np.array([*places, -1])[np.where(np.isnan(numbers), -1, np.searchsorted(edges[1:], numbers, side="right"))]
+    columns, starts = place[place >= 0], np.append(0, np.cumsum(place >= 0))
+    return scipy.sparse.csr_array((np.ones(len(columns), int), columns, starts), (len(numbers), len(words)))
 
 
 def _edges(numbers: NDArray[np.float64]) -> list[float]:
