@@ -154,7 +154,7 @@ def run_libmf(data: RatingSet) -> Run:
     rows = np.column_stack([users.train, items.train, data.train["rating"]]).astype(np.float32)
     penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": 0.05, "lambda_q2": 0.05}
     model = mf.MF(k=16, nr_iters=10, nr_threads=os.cpu_count(), quiet=True, **penalties)
-    pairs = np.ascontiguousarray(np.column_stack([users.test, items.test]))
+    pairs = np.asfortranarray(np.column_stack([users.test, items.test]))  # Its `predict` reads by column.
     return timed(data, lambda: model.fit(rows), lambda: model.predict(pairs))
 
 

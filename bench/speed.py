@@ -7,6 +7,7 @@ A short call counts with the least of its repeats, and one of ten seconds or mor
 
 import argparse
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
@@ -73,6 +74,9 @@ def quick(names: list[str]) -> Iterator[Row]:
     for data in map(sets.load, names):
         for peer in ("cmfrec", "Surprise"):
             yield against("quick fit", data, peer, run_peer(peer, data), effort="quick")
+        if data.name != "jester":  # LibMF's settings are for stars.
+            bare = replace(data, users=None, items=None)
+            yield against("quick fit, no features", bare, "LibMF", run_peer("LibMF", bare), effort="quick")
 
 
 def threads(_: list[str]) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "data/events.h"
 #include "data/ratings.h"
@@ -39,18 +40,16 @@ bool on_discrete_scale(const std::vector<double>& values) {
 
 void standardize_ratings(Dataset& data) {
   std::vector<double>& values = data.ratings.value;
-  double offset = 0, squares = 0;
-  for (const double value : values) offset += value - data.lowest;
+  const double offset = sum_of(data.size(), [&](Index r) { return values[r] - data.lowest; });
   data.centre = data.lowest + offset / data.size();
-  for (const double value : values) squares += square(value - data.centre);
+  const double squares = sum_of(data.size(), [&](Index r) { return square(values[r] - data.centre); });
   data.scale = squares > 0 ? std::sqrt(squares / data.size()) : 1;
-  for (double& value : values) value = (value - data.centre) / data.scale;
+  const double centre = data.centre, scale = data.scale;
+  for (double& value : values) value = (value - centre) / scale;
 }
 
 void measure_scale(Dataset& data, bool standardize) {
-  const auto [low, high] = std::minmax_element(data.ratings.value.begin(), data.ratings.value.end());
-  data.lowest = *low;
-  data.highest = *high;
+  std::tie(data.lowest, data.highest) = range_of(data.ratings.value);
   data.discrete = on_discrete_scale(data.ratings.value);
   if (standardize) standardize_ratings(data);
 }
@@ -99,8 +98,9 @@ Dataset::Dataset(const Data& data) {
 void Dataset::index() {
   mean_value = std::accumulate(ratings.value.begin(), ratings.value.end(), 0.0) / std::max(size(), 1);
   typical_count = typical_count_of(events);
-  for (const auto& [side, owner] : {std::pair(&users, &ratings.user), std::pair(&items, &ratings.item)}) {
-    side->ratings = Buckets(side->size, size(), [of = owner](Index r) { return (*of)[r]; });
+  users.ratings = Buckets::of_sorted(users.size, ratings.user);
+  items.ratings = Buckets(items.size, size(), [&](Index r) { return ratings.item[r]; });
+  for (Side* side : {&users, &items}) {
     side->rated.clear();
     for (Index row = 0; row < side->size; ++row) {
       if (side->ratings.size(row) > 0) side->rated.push_back(row);

@@ -66,11 +66,7 @@ namespace {
 std::vector<Index> sort_by_pair(const Pairs& pairs, bool& has_repeats) {
   const Index n = count(pairs.user);
   const auto starts = [](const std::vector<Index>& key) {
-    Index low = key[0], high = key[0];
-    for (const Index value : key) {
-      low = std::min(low, value);
-      high = std::max(high, value);
-    }
+    const auto [low, high] = range_of(key);
     std::vector<Index> start(Offset(high) - low + 2);
     for (const Index value : key) ++start[value - low + 1];
     std::partial_sum(start.begin(), start.end(), start.begin());

@@ -18,8 +18,7 @@ Index side_size(Index stated, const std::vector<Index>& rated, const std::vector
   check_shape(features, side);
   Offset largest = 0;
   for (const std::vector<Index>* indices : {&rated, &with_events}) {
-    if (!indices->empty())
-      largest = std::max<Offset>(largest, *std::max_element(indices->begin(), indices->end()));
+    if (!indices->empty()) largest = std::max<Offset>(largest, range_of(*indices).second);
   }
   const Offset size = std::max({Offset(stated), largest + 1, Offset(features.rows)});
   require(size <= limits::kIds, size, " ", side, "s are more than the limit of ", limits::kIds);

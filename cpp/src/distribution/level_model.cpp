@@ -1,5 +1,8 @@
 #include "distribution/level_model.h"
 
+#include <cstring>
+#include <utility>
+
 #include "linalg/dense.h"
 #include "support/sample.h"
 
@@ -46,7 +49,12 @@ void tilt(const std::vector<double>& logits, const std::vector<double>& levels, 
 std::vector<double> levels_of(const Dataset& data) {
   if (!data.discrete) return {};
   std::vector<double> levels;
+  // Nearly every value is found in this small cache of those that were seen.
+  std::vector<double> seen(256, kNaN);
   for (const double value : data.ratings.value) {
+    std::uint64_t bits;
+    std::memcpy(&bits, &value, sizeof bits);
+    if (std::exchange(seen[bits * 0x9e3779b97f4a7c15 >> 56], value) == value) continue;
     Index place = 0;
     for (const double level : levels) place += level < value;
     if (place < count(levels) && levels[place] == value) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
@@ -30,6 +31,18 @@ struct Buckets {
     for (Index k = 0; k < n; ++k) {
       if (const Index key = key_of(k); key >= 0) members[next[key]++] = member_of(k);
     }
+  }
+
+  // The same for keys that never fall.
+  static Buckets of_sorted(Index n_groups, const std::vector<Index>& keys) {
+    Buckets runs;
+    runs.start.assign(n_groups + 1, 0);
+    for (Index k = 0; k < count(keys); ++k) runs.start[keys[k] + 1] = k + 1;
+    for (Index group = 0; group < n_groups; ++group)
+      runs.start[group + 1] = std::max(runs.start[group], runs.start[group + 1]);
+    runs.members.resize(keys.size());
+    std::iota(runs.members.begin(), runs.members.end(), 0);
+    return runs;
   }
 
   Index size(Index group) const { return start[group + 1] - start[group]; }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <limits>
+#include <utility>
+#include <vector>
 
 #include "fuserec/data.h"
 
@@ -29,17 +31,35 @@ constexpr std::uint64_t mix_bits(std::uint64_t bits) {
   return bits ^ (bits >> 31);
 }
 
-template <class T>
-T dot(const T* a, const T* b, Index n) {
+// The sum of term(k) over [0, n).
+template <class Term>
+auto sum_of(Index n, Term term) {
+  using T = decltype(term(0));
   constexpr Index kParts = 32 / sizeof(T);  // Independent sums, which can run side by side.
   T parts[kParts] = {}, total = 0;
   Index k = 0;
   for (; k + kParts <= n; k += kParts) {
-    for (Index p = 0; p < kParts; ++p) parts[p] += a[k + p] * b[k + p];
+    for (Index p = 0; p < kParts; ++p) parts[p] += term(k + p);
   }
-  for (; k < n; ++k) total += a[k] * b[k];
+  for (; k < n; ++k) total += term(k);
   for (const T part : parts) total += part;
   return total;
+}
+
+template <class T>
+T dot(const T* a, const T* b, Index n) {
+  return sum_of(n, [=](Index k) { return a[k] * b[k]; });
+}
+
+// The least and the largest value, of which there must be one. std::minmax_element is several times slower.
+template <class T>
+std::pair<T, T> range_of(const std::vector<T>& values) {
+  T low = values[0], high = values[0];
+  for (const T value : values) {
+    low = value < low ? value : low;
+    high = value > high ? value : high;
+  }
+  return {low, high};
 }
 
 }  // namespace fuserec

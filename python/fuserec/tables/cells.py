@@ -42,7 +42,8 @@ def is_numeric(column: pd.Series) -> bool:
 def parse_numbers(column: pd.Series) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """The column's numbers (NaN where there is none), and the rows that hold other text."""
     if is_numeric(column):
-        return column.to_numpy(dtype=np.float64, na_value=np.nan), np.zeros(len(column), dtype=bool)
+        gaps: dict[str, Any] = {} if isinstance(column.dtype, np.dtype) else {"na_value": np.nan}
+        return column.to_numpy(dtype=np.float64, **gaps), np.zeros(len(column), dtype=bool)
     codes, texts = distinct_texts(column)
     texts = texts.str.lower().replace({"true": "1", "false": "0"})
     parsed = pd.to_numeric(texts, errors="coerce").notna().to_numpy()

@@ -32,7 +32,18 @@ class IdIndex:
     @classmethod
     def encode(cls, values: Any, what: str = "id") -> tuple[Self, NDArray[np.int32]]:
         """The distinct ids, sorted (as numbers if all are integers), and each value's position."""
-        codes, written = _distinct(as_series(values), what)
+        column = as_series(values)
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" and len(column):
+            numbers = column.to_numpy()
+            if numbers.min() >= 0 and (top := int(numbers.max())) < 2 * len(numbers):
+                # A table by id is several times quicker than hashing.
+                is_used = np.zeros(top + 1, dtype=bool)
+                is_used[numbers] = True
+                used = np.flatnonzero(is_used).astype(np.int64)
+                return cls(pd.Index(used, column.dtype), used), (is_used.cumsum(dtype=np.int32) - 1).take(
+                    numbers
+                )
+        codes, written = _distinct(column, what)
         keys, first, rank = np.unique(_keys_of(written), return_index=True, return_inverse=True)
         if len(keys) < len(written):  # an id came in two types, and neither has the better claim
             written, first = pd.Index([str(key) for key in keys.tolist()]), np.arange(len(keys))

@@ -153,9 +153,7 @@ def _tag_keys(tags: list[str]) -> list[str]:
     return [level_key(tag) for tag in tags if tag.lower() not in GAPS]
 
 
-def _count(
-    source: Source, column: pd.Series, counter: Any
-) -> tuple[scipy.sparse.csr_array, Any]:
+def _count(source: Source, column: pd.Series, counter: Any) -> tuple[scipy.sparse.csr_array, Any]:
     """Rows by words. Without a counter, the words are all that occur, and are returned too."""
     if source.kind == "text":
         codes, texts = distinct_texts(flatten_lists(column))
@@ -175,12 +173,16 @@ def _range_names(edges: list[float]) -> list[str]:
     return [str(edge) for edge in edges]
 
 
-def _count_ranges(numbers: NDArray[np.float64], edges: list[float], words: list[str]) -> scipy.sparse.csr_array:
+def _count_ranges(
+    numbers: NDArray[np.float64], edges: list[float], words: list[str]
+) -> scipy.sparse.csr_array:
     """Rows by `words`, which are some of the ranges' names."""
     places = [words.index(name) if name in words else -1 for name in _range_names(edges)]
     if edges == [0, 1]:  # A flag that is off says nothing.
         places[0] = -1
-    place = np.array([*places, -1])[np.where(np.isnan(numbers), -1, np.searchsorted(edges[1:], numbers, side="right"))]
+    place = np.array([*places, -1])[
+        np.where(np.isnan(numbers), -1, np.searchsorted(edges[1:], numbers, side="right"))
+    ]
     columns, starts = place[place >= 0], np.append(0, np.cumsum(place >= 0))
     return scipy.sparse.csr_array((np.ones(len(columns), int), columns, starts), (len(numbers), len(words)))
 

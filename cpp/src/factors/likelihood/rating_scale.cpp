@@ -40,19 +40,14 @@ RatingScale make_scale(const Dataset& data) {
   const std::vector<double>& values = data.ratings.value;
   RatingScale scale;
   bound_outliers(values, scale);
-  double low = kInfinity, high = -kInfinity, offset = 0, squares = 0, at_ends = 0;
-  const double first = without_outlier(scale, values[0]);
-  for (const double value : values) {
-    const double kept = without_outlier(scale, value);
-    low = std::min(low, kept);
-    high = std::max(high, kept);
-    offset += kept - first;
-  }
-  scale.centre = first + offset / data.size();
-  for (const double value : values) {
-    squares += square(without_outlier(scale, value) - scale.centre);
-    at_ends += std::min(value - low, high - value) < (kEndZone - 1e-9) * (high - low);
-  }
+  const auto [least, largest] = range_of(values);
+  const double low = without_outlier(scale, least), high = without_outlier(scale, largest);
+  const auto kept = [&](Index r) { return without_outlier(scale, values[r]); };
+  scale.centre = low + sum_of(data.size(), [&](Index r) { return kept(r) - low; }) / data.size();
+  const double squares = sum_of(data.size(), [&](Index r) { return square(kept(r) - scale.centre); });
+  const double end_zone = (kEndZone - 1e-9) * (high - low);
+  Index at_ends = 0;
+  for (const double value : values) at_ends += std::min(value - low, high - value) < end_zone;
   if (squares == 0) return scale;
   scale.unit = std::sqrt(squares / data.size());
   // Only ends that ratings run into need a response function.
