@@ -12,7 +12,7 @@ struct StoppingRule {
   double tol;
   int window;
 };
-constexpr StoppingRule kThorough{2, 3e-4, 4}, kRough{1, 3e-2, 1};
+constexpr StoppingRule kThorough{2, 3e-4, 3}, kRough{1, 3e-2, 1};
 // With few ratings per row, factors emerge only after the loss has stood still for a while. So no fit stops
 // before it has visited this many ratings, within these bounds on its sweeps.
 constexpr double kFewestVisits = 1.5e6, kFewestSweeps = 3, kSweepsOfSmallData = 8;

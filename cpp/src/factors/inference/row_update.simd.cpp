@@ -59,7 +59,7 @@ class RowUpdate {
 
  private:
   // Rows of the scratch's masks. The last two are a run of ones with a zero at their joint.
-  enum Mask { kVector, kFactors, kOwn, kLast, kPivotRow, kOnes, kZeroAndOnes, kMasks };
+  enum Mask { kVector, kFactors, kOwn, kLast, kPivotRows, kOnes = kPivotRows + 2, kZeroAndOnes, kMasks };
 
   Index width() const { return Width > 0 ? Width : layout_.design->width(); }
   float* mask(Mask which) const { return scratch_.masks.row(0) + which * width(); }
@@ -180,33 +180,60 @@ class RowUpdate {
     }
   }
 
+  // Sweeps pivot k in the rows from `first_row` up to `end_row`, among which it lies.
+  void sweep(Index k, Index first_row, Index end_row) {
+    float *matrix = scratch_.matrix.row(0), *pivot_row = matrix + k * width();
+    // No pivot is below the prior's precision, except by rounding.
+    const Packet inverse = broadcast(std::min(1 / std::abs(pivot_row[k]), row_.prior_variance[k]));
+    const auto keep = [&](Index c) { return load_unaligned(mask(kZeroAndOnes) - k + c); };
+    const auto scaled = [&](Index c) {
+      return pmul(pmadd(load(pivot_row + c), keep(c), Eigen::internal::psub(keep(c), broadcast(1))), inverse);
+    };
+    for (Index r = first_row; r < end_row; ++r) {
+      const Packet factor = broadcast(pivot_row[r]);
+      float* out = matrix + r * width();
+      for (Index c = 0; c < width() && r != k; c += kLanes)
+        pstore(out + c, pnmadd(factor, scaled(c), pmul(load(out + c), keep(c))));
+    }
+    for (Index c = 0; c < width(); c += kLanes) pstore(pivot_row + c, scaled(c));
+  }
+
+  // Sweeps the pivots k and k + 1 in one pass over the matrix, whose stores bound the speed.
+  void sweep_two(Index k) {
+    float *matrix = scratch_.matrix.row(0), *pivots = matrix + k * width(), *before = mask(kPivotRows);
+    for (Index c = 0; c < 2 * width(); c += kLanes) pstore(before + c, load(pivots + c));
+    sweep(k, k, k + 2);
+    sweep(k + 1, k, k + 2);
+    // A strip's three vectors must fit in the registers.
+    constexpr int kWhole = (Width > 0 ? Width : kLine) / kLanes;
+    constexpr int kPackets = kWhole % 4 == 0 ? 4 : kWhole % 3 == 0 ? 3 : kWhole;
+    for (Index first = 0; first < width(); first += kPackets * kLanes) {
+      Packet keep[kPackets], upper[kPackets], lower[kPackets];
+      for (int p = 0; p < kPackets; ++p) {
+        const float* ones = mask(kZeroAndOnes) - k + first + p * kLanes;
+        keep[p] =
+            Eigen::internal::pcmp_lt(broadcast(0), pmul(load_unaligned(ones), load_unaligned(ones - 1)));
+        upper[p] = load(pivots + first + p * kLanes);
+        lower[p] = load(pivots + width() + first + p * kLanes);
+      }
+      float* out = matrix + first;
+      for (Index r = 0, size = layout_.size; r < size; ++r, out += width()) {
+        if (r == k || r == k + 1) continue;
+        const Packet a = broadcast(before[r]), b = broadcast(before[width() + r]);
+        for (int p = 0; p < kPackets; ++p) {
+          const Packet kept = Eigen::internal::pand(load(out + p * kLanes), keep[p]);
+          pstore(out + p * kLanes, pnmadd(b, lower[p], pnmadd(a, upper[p], kept)));
+        }
+      }
+    }
+  }
+
   // Sweeping every pivot of [A, b] leaves [-inverse(A), inverse(A) b].
   void invert() {
     const Index size = layout_.size;
-    float *matrix = scratch_.matrix.row(0), *pivot_row = mask(kPivotRow);
-    for (Index k = 0; k < size; ++k) {
-      // No pivot is below the prior's precision, except by rounding.
-      const float inverse = std::min(1 / std::abs(matrix[k * width() + k]), row_.prior_variance[k]);
-      constexpr int kPackets = (Width > 0 ? Width : kLine) / kLanes;
-      for (Index c = 0; c < width(); c += kLanes) pstore(pivot_row + c, load(matrix + k * width() + c));
-      for (Index first = 0; first < width(); first += kPackets * kLanes) {
-        Packet keep[kPackets], scaled[kPackets];
-        for (int p = 0; p < kPackets; ++p) {
-          keep[p] = load_unaligned(mask(kZeroAndOnes) - k + first + p * kLanes);
-          const Packet others = pmadd(load(pivot_row + first + p * kLanes), keep[p],
-                                      Eigen::internal::psub(keep[p], broadcast(1)));
-          scaled[p] = pmul(others, broadcast(inverse));
-        }
-        float* out = matrix + first;
-        for (Index r = 0; r < size; ++r, out += width()) {
-          const Packet factor = broadcast(pivot_row[r]);
-          for (int p = 0; p < kPackets; ++p) {
-            pstore(out + p * kLanes, pnmadd(factor, scaled[p], pmul(load(out + p * kLanes), keep[p])));
-          }
-        }
-        for (int p = 0; p < kPackets; ++p) pstore(matrix + k * width() + first + p * kLanes, scaled[p]);
-      }
-    }
+    for (Index k = 0; k + 1 < size; k += 2) sweep_two(k);
+    if (size % 2 == 1) sweep(size - 1, 0, size);
+    const float* matrix = scratch_.matrix.row(0);
     for (Index c = 0; c < size; ++c, matrix += width()) {
       row_.mean[c] = matrix[width() - 1];
       row_.variance[c] = std::clamp(-matrix[c], 0.0f, row_.prior_variance[c]);
