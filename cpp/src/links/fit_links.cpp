@@ -73,7 +73,7 @@ Index fit_links(const FactorModel& factors, const Dataset& data, const KeptLinks
                 Execution& execution) {
   const PairSample sample(factors, data, errors.max_pairs, execution, kept.retested);
   const std::vector<LinkTest> links =
-      beyond_the_factors(test_links(factors, sample, kFalseDiscoveryRate, execution));
+      beyond_the_factors(test_links(factors, sample, kFalseDiscoveryRate, Null::zero, execution));
   std::vector<Index> place(data.items.size);
   for (Index k = 0; k < count(sample.pairs.items); ++k) place[sample.pairs.items[k]] = k;
   std::vector<CommonRaters> raters(links.size());

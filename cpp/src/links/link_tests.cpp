@@ -87,9 +87,11 @@ struct TestCount {
 // Sets the q-values. `tests` holds the smallest p-values of all that were counted. Half of the
 // error rate is shared equally, and half by the number of users, as only a pair with many can show a weak
 // link.
-void adjust(std::vector<LinkTest>& tests, TestCount all) {
+void adjust(std::vector<LinkTest>& tests, TestCount all, Null null) {
   // For normal values, the standard deviation is 1.25 times the mean absolute value.
-  const float background = std::min(float(1.25 * all.implied / std::max(all.tests, 1.0)), kLargestBackground);
+  const float background =
+      null == Null::zero ? 0
+                         : std::min(float(1.25 * all.implied / std::max(all.tests, 1.0)), kLargestBackground);
   std::vector<std::pair<float, Index>> order;
   for (Index k = 0; k < count(tests); ++k) {
     const double weight = (1 + tests[k].n_users * all.tests / all.users) / 2;
@@ -111,7 +113,7 @@ PairSample::PairSample(const FactorModel& factors, const Dataset& data, Offset m
       implied(implied_correlations(factors, data, pairs, execution)) {}
 
 // The pass goes item by item, with one tally per partner, so it needs no items^2 storage.
-std::vector<LinkTest> test_links(const FactorModel& factors, const PairSample& sample, double fdr,
+std::vector<LinkTest> test_links(const FactorModel& factors, const PairSample& sample, double fdr, Null null,
                                  Execution& execution) {
   const CandidatePairs& pairs = sample.pairs;
   std::vector<float> residual;
@@ -150,7 +152,7 @@ std::vector<LinkTest> test_links(const FactorModel& factors, const PairSample& s
   });
   std::vector<LinkTest> tests;
   for (const std::vector<LinkTest>& row : found) tests.insert(tests.end(), row.begin(), row.end());
-  adjust(tests, all);
+  adjust(tests, all, null);
   const auto fails = [&](const LinkTest& test) { return !(test.q_value <= fdr); };
   tests.erase(std::remove_if(tests.begin(), tests.end(), fails), tests.end());
   return tests;

@@ -15,7 +15,8 @@ struct LinkEvidence {
     const std::shared_ptr<const FactorModel> factors =
         model.factors ? model.factors
                       : std::make_shared<const FactorModel>(fit_factors(data, {}, nullptr, execution));
-    tests = test_links(*factors, PairSample(*factors, data, model.errors.max_pairs, execution), 1, execution);
+    tests = test_links(*factors, PairSample(*factors, data, model.errors.max_pairs, execution), 1,
+                       Null::background, execution);
   }
 
   std::vector<LinkTest> tests;
