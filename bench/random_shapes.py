@@ -103,8 +103,8 @@ def run(shape: Shape, seed: int = 0) -> Outcome:
         parts.append(test.assign(mean=mean, std=std, offsets=BiasBaseline().fit(train).predict(test)))
     test = pd.concat(parts)
     ours, theirs = (np.sum((test[name] - test["rating"]) ** 2) for name in ("mean", "offsets"))
-    # The rating of a constant item, or of a twin, is known exactly, and so lies within any interval.
-    open_rows = test[test["item"] > (2 if shape.twins else 0 if shape.constant_item else -1)]
+    # The rating of a constant item is known exactly, and so lies within any interval.
+    open_rows = test[test["item"] > (0 if shape.constant_item else -1)]
     covered = (open_rows["mean"] - open_rows["rating"]).abs() < 1.6449 * open_rows["std"]
     is_fair = shape.n_levels != 2 and len(covered) >= 500
     return Outcome(

@@ -57,7 +57,7 @@ double SoftLimits::operator()(double value) const {
 }
 
 double SoftLimits::sd(double value, double unlimited) const {
-  if (!two_valued) return high > low ? std::min(unlimited, (high - low) / 2) : unlimited;
+  if (!two_valued) return high > low ? std::min(unlimited, high - low) : unlimited;
   const double mean = (*this)(value);
   return std::sqrt((mean - low) * (high - mean));
 }

@@ -19,7 +19,7 @@ struct SoftLimits {
   // It rises, and so keeps any order.
   double operator()(double value) const;
   // What the scale leaves of a standard deviation, for this value before it is limited. On two levels the
-  // mean settles it, and on more it cannot pass half of the range.
+  // mean settles it, and on more it cannot pass the range.
   double sd(double value, double unlimited) const;
 };
 

@@ -7,8 +7,9 @@ namespace {
 
 constexpr Index kSample = 10'000;
 constexpr double kOutlierDistance = 3;  // From the bulk of the ratings, in its own widths.
-constexpr double kMargin =
-    0.15;  // From each end of the scale to the response function's limit, in its widths.
+// From each end of the scale to the response function's limit, in the scale's widths. Ratings that all lie at
+// the ends are fitted better by a flatter curve.
+constexpr double kMargin = 0.15, kMarginOfTwoValues = 0.3;
 constexpr double kEndZone = 0.1;
 constexpr double kLeastAtEnds = 0.02;
 
@@ -53,7 +54,8 @@ RatingScale make_scale(const Dataset& data) {
   // Only ends that ratings run into need a response function.
   if (!data.discrete || at_ends < kLeastAtEnds * data.size()) return scale;
   const double middle = ((low + high) / 2 - scale.centre) / scale.unit,
-               reach = (0.5 + kMargin) * (high - low) / scale.unit;
+               reach = (0.5 + (at_ends == data.size() ? kMarginOfTwoValues : kMargin)) * (high - low) /
+                       scale.unit;
   scale.middle = float(middle);
   scale.reach = float(reach);
   scale.rate = float(reach / (square(reach) - square(middle)));

@@ -9,7 +9,7 @@ namespace {
 constexpr int kIterationsPerSweep = 1;  // Of conjugate gradients per sweep.
 constexpr int kResumeIterations = 10;
 constexpr float kVarianceStrength = 2;  // The first guess at a variance is worth this many rows.
-constexpr float kScaleStrength = 30;    // The first guess at a row's scale is worth this many entries.
+constexpr float kScaleStrength = 80;    // The first guess at a row's scale is worth this many entries.
 // A factor's variance also acts as noise. At full weight, flaws in the model of the noise would prune real
 // factors.
 constexpr float kAsNoiseWeight = 0.15f;
