@@ -2,8 +2,8 @@
 
     python bench/scale.py [CASE ...] [--n-factors 0]
 
-Each case runs in a process of its own. Memory is that process's peak during the fit, its table of rows and
-the libraries included. A case of events is scored by the share of its test rows that are in the top ten.
+Each case runs in a process of its own. Memory is that process's peak during the fit and one list, its table
+of rows and the libraries included. A case of events is scored by the share of its test rows that are listed.
 """
 
 import argparse
@@ -28,11 +28,11 @@ CASES: dict[str, Callable[[], generated.Generated]] = {
     "many-items": lambda: generated.even(AWKWARD, 30_000, 700_000),
     "light-users": lambda: generated.light_users(AWKWARD),
     "many-levels": lambda: generated.many_levels(AWKWARD),
-    "50M": lambda: generated.even(50_000_000, 500_000, 50_000),
+    "100M": lambda: generated.even(100_000_000, 1_000_000, 60_000),
     "10M-events": lambda: generated.events(10_000_000, 100_000, 100_000),
     "100M-events": lambda: generated.events(100_000_000, 1_000_000, 1_000_000),
 }
-ON_REQUEST = ("50M", "10M-events", "100M-events")
+ON_REQUEST = ("100M", "10M-events", "100M-events")
 
 
 def measure(case: str, n_factors: Any) -> dict[str, Any]:
@@ -43,6 +43,8 @@ def measure(case: str, n_factors: Any) -> dict[str, Any]:
     start, cpu_start = perf_counter(), process_time()
     model = FusedRecommender(n_factors).fit(ratings, events=events, user_features=data.users)
     seconds, cpu_seconds = perf_counter() - start, process_time() - cpu_start
+    model.recommend(data.train["user"].iloc[0])
+    list_seconds = perf_counter() - start - seconds
     peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
     if is_rated:
         score = {"rmse": rmse(data.test["rating"], model.predict(data.test))}
@@ -55,7 +57,9 @@ def measure(case: str, n_factors: Any) -> dict[str, Any]:
         "items": data.train["item"].nunique(),
         "seconds": seconds,
         "CPU seconds": cpu_seconds,
-        "GB": int(peak) / 2**20,
+        "first list": list_seconds,
+        "GB": int(peak) * 1024 / 1e9,
+        "bytes a row": int(peak) * 1024 / len(data.train),
         **score,
     }
 

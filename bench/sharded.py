@@ -24,6 +24,7 @@ import psutil
 from fuserec.metrics import recall_at_k, rmse
 
 N_PARTS = 40
+STATUS = Path("/proc/self/status")
 
 
 def in_new_process(work: Callable[..., Any], *arguments: Any) -> Any:
@@ -37,8 +38,8 @@ def write_data(folder: Path, n: int) -> None:
     data.test.to_parquet(folder / "test")
 
 
-def peak_megabytes() -> float:
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+def peak_megabytes(status: str | None = None) -> float:
+    return int((status or STATUS.read_text()).split("VmHWM:")[1].split()[0]) / 1024
 
 
 def fit(folder: Path, scheduler: str | None) -> dict[str, float]:
@@ -48,7 +49,7 @@ def fit(folder: Path, scheduler: str | None) -> dict[str, float]:
         model.recommend(0)
         row = {"seconds": perf_counter() - start, "peak MB": peak_megabytes()}
         if client:
-            row["largest worker's peak MB"] = max(client.run(peak_megabytes).values())
+            row["largest worker's peak MB"] = max(map(peak_megabytes, client.run(STATUS.read_text).values()))
     test = pd.read_parquet(folder / "test")
     model.save(folder / "model")
     lists = model.recommend(test["user"].unique())
