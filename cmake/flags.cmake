@@ -61,7 +61,8 @@ function(fuserec_configure target)
     endif()
   else()
     # NaN marks missing values and infinity a fully fused penalty, so a host's -ffast-math must not apply.
-    target_compile_options(${target} PRIVATE -fno-fast-math -fno-math-errno -fopenmp-simd
+    # Without errno and traps, which change no value, GCC vectorises roots and loops with a choice in them.
+    target_compile_options(${target} PRIVATE -fno-fast-math -fno-math-errno -fno-trapping-math -fopenmp-simd
       $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # In a unity build GCC takes each source for a header.
       $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)  # A simd loop may stay scalar, as when sanitized.
   endif()

@@ -56,7 +56,7 @@ Index UserSignals::slot_of(Index item) {
 }
 
 // This is the hottest loop of a list. It repeats slot_of() without a branch, which would be guessed wrong.
-void UserSignals::spread(SparseRow row, const Weightings& given, Index signal) {
+void UserSignals::add_row(SparseRow row, const Weightings& given, Index signal) {
   reserve(row.size);
   SignalScratch& s = *scratch_;
   const Weightings weights = given;
@@ -84,10 +84,10 @@ void UserSignals::prefetch_item(Index item) const {
 
 void UserSignals::add_item(Index item, const Weightings& weights) {
   const ItemSignals& signals = items_.signals;
-  spread(row_of(signals.precision, item), weights, kPrecision);
-  if (weights[kRecent] > 0) spread(row_of(signals.transitions, item), weights, kTransitions);
-  spread(items_.neighbours(item), weights, kNeighbours);
-  spread(row_of(signals.content.unchosen, item), weights, kNeighbours);
+  add_row(row_of(signals.precision, item), weights, kPrecision);
+  if (weights[kRecent] > 0) add_row(row_of(signals.transitions, item), weights, kTransitions);
+  add_row(items_.neighbours(item), weights, kNeighbours);
+  add_row(row_of(signals.content.unchosen, item), weights, kNeighbours);
   const SparseRow words = items_.words(item);
   scratch_->words.insert(scratch_->words.end(), words.column, words.column + words.size);
   for (Index k = 0; k < words.size; ++k)

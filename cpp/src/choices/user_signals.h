@@ -99,7 +99,7 @@ class UserSignals {
   void clear();
   void reserve(Index n_more);
   Index slot_of(Index item);
-  void spread(SparseRow row, const Weightings& weights, Index signal);
+  void add_row(SparseRow row, const Weightings& weights, Index signal);
   void prefetch_item(Index item) const;
   void add_item(Index item, const Weightings& weights);
   void mark_seen();

@@ -13,6 +13,9 @@ constexpr Index kSample = 50'000;
 constexpr int kSteps = 4;
 constexpr double kPriorPrecision = 400;  // The slope and the intercept are expected within 0.05 of 1 and 0.
 
+// It falls from 1 with slope -1. It is a power, as an exponential would soon claim certainty.
+double tail(double depth) { return 1 / square(1 + std::min(depth, 1e4) / 2); }
+
 double log_odds(const SoftLimits& limits, double value) {
   return std::log((value - limits.low) / (limits.high - value));
 }
@@ -48,9 +51,9 @@ void calibrate_odds(const Dataset& data, const FactorModel& factors, SoftLimits&
 
 double SoftLimits::operator()(double value) const {
   if (low_margin > 0 && value < low + low_margin) {
-    value = low + low_margin * std::exp(std::max((value - low) / low_margin - 1, kDeepest));
+    value = low + low_margin * tail(1 - (value - low) / low_margin);
   } else if (high_margin > 0 && value > high - high_margin) {
-    value = high - high_margin * std::exp(std::max((high - value) / high_margin - 1, kDeepest));
+    value = high - high_margin * tail(1 - (high - value) / high_margin);
   }
   if (slope == 1 && intercept == 0) return value;
   return low + (high - low) * logistic(intercept + slope * log_odds(*this, value));

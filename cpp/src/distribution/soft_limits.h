@@ -1,6 +1,6 @@
 // On a discrete scale, a prediction is the mean of a distribution that gives every level some chance. So it
-// must stay strictly inside the scale. Within a margin of each end, it bends away to approach that end
-// exponentially. On two levels it is a probability, and Platt's scaling of its log odds then calibrates it.
+// must stay strictly inside the scale. Within a margin of each end, it bends away and never reaches
+// that end. On two levels it is a probability, and Platt's scaling of its log odds then calibrates it.
 #pragma once
 
 #include "data/dataset.h"

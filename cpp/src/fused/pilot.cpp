@@ -7,8 +7,8 @@ namespace fuserec {
 namespace {
 
 constexpr double kPilotTol = 1e-2;
-constexpr double kLeastNoiseShare =
-    0.02;                             // The moment estimate of the noise is a difference, and can vanish.
+// The moment estimate of the noise is a difference, and can vanish.
+constexpr double kLeastNoiseShare = 0.02;
 constexpr double kLeastExcess = 0.1;  // Of squared gradients over what noise alone gives.
 // With more ratings per coefficient than this, residuals measure the noise. The measuring starts from a share
 // of the variance, and ends when a fit confirms a share of the noise that it assumed.

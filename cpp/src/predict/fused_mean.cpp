@@ -74,8 +74,8 @@ double FusedMean::unrated_variance(Index user, Index item) const {
   return total;
 }
 
-// A Gaussian update. The prior is centred on the present coefficients, with the spread of everybody's,
-// narrowed by the ratings that the fit saw. In units of that spread, a wholly fused coordinate simply stays.
+// A Gaussian update. The prior is centred on the present coefficients, with the variance of everybody's,
+// narrowed by the ratings that the fit saw. In units of its root, a wholly fused coordinate simply stays.
 void FusedMean::fold_in_owner(Index term, Index owner, const std::vector<Index>& rows,
                               const std::vector<double>& target, const std::vector<double>& precision,
                               std::vector<double>& updated) const {
@@ -83,11 +83,11 @@ void FusedMean::fold_in_owner(Index term, Index owner, const std::vector<Index>&
   const Index width = count(variance);
   Matrix hessian(width, width);
   std::vector<double> right_side(width, 0.0), scaled(width);
-  const auto observe = [&](const Pairs& pairs, Index row, double weight, double misfit) {
+  const auto observe = [&](const Pairs& pairs, Index row, double weight, double error) {
     const double* partner = features(term, term == kUserTerm ? pairs.item[row] : pairs.user[row]);
     for (Index c = 0; c < width; ++c) scaled[c] = partner[c] * std::sqrt(variance[c]);
     for (Index a = 0; a < width; ++a) {
-      right_side[a] += weight * misfit * scaled[a];
+      right_side[a] += weight * error * scaled[a];
       for (Index b = 0; b < width; ++b) hessian(a, b) += weight * scaled[a] * scaled[b];
     }
   };

@@ -5,8 +5,8 @@
 namespace fuserec {
 namespace {
 
-constexpr float kRounding =
-    64 * std::numeric_limits<float>::epsilon();  // Of a long sum, over its terms' size.
+// The error of a long sum, as a share of its terms' size.
+constexpr float kRounding = 64 * std::numeric_limits<float>::epsilon();
 
 }  // namespace
 

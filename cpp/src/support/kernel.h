@@ -1,8 +1,9 @@
 // Functions that are compiled once per CPU level and chosen at run time.
 //
-// A header in namespace fuserec declares one with   FUSEREC_KERNEL(double, norm, (const double* x, Index n));
-// and a file named *.simd.cpp defines it in         namespace fuserec::FUSEREC_LEVEL { double norm(...) {...}
-// }
+// A header in namespace fuserec declares one, and a file named *.simd.cpp defines it:
+//
+//   FUSEREC_KERNEL(double, norm, (const double* x, Index n));
+//   namespace fuserec::FUSEREC_LEVEL { double norm(const double* x, Index n) {...} }
 //
 // Only such files may include Eigen, whose namespace the build renames for each level. They pass no Eigen
 // type out, and keep their helpers inside the level's namespace.

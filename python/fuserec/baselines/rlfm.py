@@ -103,6 +103,6 @@ class _Rows:
         return float(by_effects + 2 * np.vdot(self.mean, moments) - np.vdot(gram, self.second_moments()))
 
     def learn_variances(self) -> None:
-        spread = (self.mean - self.prior_mean) ** 2 + np.diagonal(self.covariance, axis1=1, axis2=2)
-        variance = np.maximum(spread[self.rated].mean(axis=0), LEAST_VARIANCE)
+        squares = (self.mean - self.prior_mean) ** 2 + np.diagonal(self.covariance, axis1=1, axis2=2)
+        variance = np.maximum(squares[self.rated].mean(axis=0), LEAST_VARIANCE)
         self.prior_variance = np.concatenate([variance[:1], np.full(len(variance) - 1, variance[1:].mean())])

@@ -58,7 +58,7 @@ class Margin:
 
 
 class Sample:
-    """Ratings divided by their spread, so that no grid depends on their units.
+    """Ratings divided by their standard deviation, so that no grid depends on their units.
 
     Each side has one more row than it has ids. It has average features and no ratings, and stands for any
     unknown id, whose code is -1.

@@ -75,14 +75,14 @@ def group_profiles(
 
 def _by_feature(effects: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
     """A row per feature, the most telling first. A flag counts whole, and a number by its std."""
-    spread = features.std(ddof=0).to_numpy()
+    std_of_features = features.std(ddof=0).to_numpy()
     is_flag = np.isclose(features.min(), 0) & np.isclose(features.max(), 1)
     names = [
         name if flag else f"{name} up by {std:.2g}"
-        for name, flag, std in zip(features, is_flag, spread, strict=True)
+        for name, flag, std in zip(features, is_flag, std_of_features, strict=True)
     ]
-    profiles = pd.DataFrame((effects.to_numpy() * np.where(is_flag, 1, spread)).T, index=names)
-    return profiles.take(np.argsort(-np.ptp(effects.to_numpy(), axis=0) * spread, kind="stable"))
+    profiles = pd.DataFrame((effects.to_numpy() * np.where(is_flag, 1, std_of_features)).T, index=names)
+    return profiles.take(np.argsort(-np.ptp(effects.to_numpy(), axis=0) * std_of_features, kind="stable"))
 
 
 def _by_item(model: FusedRecommender, labels: pd.Series, items: View) -> pd.DataFrame:

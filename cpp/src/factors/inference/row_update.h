@@ -2,8 +2,8 @@
 //
 // Each of the row's edges (rated pairs) is a linear observation
 //
-//   target - shift = x'w + error,     var(error) = noise + variance,     x = [1, factors, interaction
-//   features]
+//   target - shift = x'w + error,     var(error) = noise + variance,
+//   x = [1, factors, interaction features]
 //
 // where shift, variance and the factors describe the row at the edge's other end *as it would be without this
 // edge*. That is the only difference from alternating least squares, and what keeps a rating from explaining
@@ -54,7 +54,7 @@ struct RowScratch {
 
   Panel design;           // Per edge that was last read: [x, y],
   std::vector<float> sd;  // and the standard deviation of its error.
-  Panel gain, masks;
+  Panel gain, masks, sweep;
 };
 
 // Over a row's edges, the sums of the squared slope and of the curvature of the leave-one-out log-likelihood.

@@ -5,6 +5,7 @@
 
 #include "factors/inference/damping.h"
 #include "linalg/packet_tools.h"
+#include "linalg/symmetric_sweep.h"
 
 namespace fuserec::FUSEREC_LEVEL {
 namespace {
@@ -58,8 +59,7 @@ class RowUpdate {
   }
 
  private:
-  // Rows of the scratch's masks. The last two are a run of ones with a zero at their joint.
-  enum Mask { kVector, kFactors, kOwn, kLast, kPivotRows, kOnes = kPivotRows + 2, kZeroAndOnes, kMasks };
+  enum Mask { kVector, kFactors, kOwn, kLast, kMasks };  // The rows of the scratch's masks.
 
   Index width() const { return Width > 0 ? Width : layout_.design->width(); }
   float* mask(Mask which) const { return scratch_.masks.row(0) + which * width(); }
@@ -94,14 +94,13 @@ class RowUpdate {
     if (scratch_.matrix.rows() > 0) return;
     scratch_.matrix = Panel(width(), width());
     scratch_.gain = Panel(kBlock, width());
+    scratch_.sweep = sweep_scratch(width());
     scratch_.masks = Panel(kMasks, width());
     for (Index c = 0; c < width(); ++c) {
       mask(kVector)[c] = c < layout_.size;
       mask(kFactors)[c] = c >= 1 && c <= layout_.rank;
       mask(kOwn)[c] = mask(kVector)[c] - mask(kFactors)[c];
       mask(kLast)[c] = c == width() - 1;
-      mask(kOnes)[c] = 1;
-      mask(kZeroAndOnes)[c] = c > 0;
     }
   }
 
@@ -180,59 +179,10 @@ class RowUpdate {
     }
   }
 
-  // Sweeps pivot k in the rows from `first_row` up to `end_row`, among which it lies.
-  void sweep(Index k, Index first_row, Index end_row) {
-    float *matrix = scratch_.matrix.row(0), *pivot_row = matrix + k * width();
-    // No pivot is below the prior's precision, except by rounding.
-    const Packet inverse = broadcast(std::min(1 / std::abs(pivot_row[k]), row_.prior_variance[k]));
-    const auto keep = [&](Index c) { return load_unaligned(mask(kZeroAndOnes) - k + c); };
-    const auto scaled = [&](Index c) {
-      return pmul(pmadd(load(pivot_row + c), keep(c), Eigen::internal::psub(keep(c), broadcast(1))), inverse);
-    };
-    for (Index r = first_row; r < end_row; ++r) {
-      const Packet factor = broadcast(pivot_row[r]);
-      float* out = matrix + r * width();
-      for (Index c = 0; c < width() && r != k; c += kLanes)
-        pstore(out + c, pnmadd(factor, scaled(c), pmul(load(out + c), keep(c))));
-    }
-    for (Index c = 0; c < width(); c += kLanes) pstore(pivot_row + c, scaled(c));
-  }
-
-  // Sweeps the pivots k and k + 1 in one pass over the matrix, whose stores bound the speed.
-  void sweep_two(Index k) {
-    float *matrix = scratch_.matrix.row(0), *pivots = matrix + k * width(), *before = mask(kPivotRows);
-    for (Index c = 0; c < 2 * width(); c += kLanes) pstore(before + c, load(pivots + c));
-    sweep(k, k, k + 2);
-    sweep(k + 1, k, k + 2);
-    // A strip's three vectors must fit in the registers.
-    constexpr int kWhole = (Width > 0 ? Width : kLine) / kLanes;
-    constexpr int kPackets = kWhole % 4 == 0 ? 4 : kWhole % 3 == 0 ? 3 : kWhole;
-    for (Index first = 0; first < width(); first += kPackets * kLanes) {
-      Packet keep[kPackets], upper[kPackets], lower[kPackets];
-      for (int p = 0; p < kPackets; ++p) {
-        const float* ones = mask(kZeroAndOnes) - k + first + p * kLanes;
-        keep[p] =
-            Eigen::internal::pcmp_lt(broadcast(0), pmul(load_unaligned(ones), load_unaligned(ones - 1)));
-        upper[p] = load(pivots + first + p * kLanes);
-        lower[p] = load(pivots + width() + first + p * kLanes);
-      }
-      float* out = matrix + first;
-      for (Index r = 0, size = layout_.size; r < size; ++r, out += width()) {
-        if (r == k || r == k + 1) continue;
-        const Packet a = broadcast(before[r]), b = broadcast(before[width() + r]);
-        for (int p = 0; p < kPackets; ++p) {
-          const Packet kept = Eigen::internal::pand(load(out + p * kLanes), keep[p]);
-          pstore(out + p * kLanes, pnmadd(b, lower[p], pnmadd(a, upper[p], kept)));
-        }
-      }
-    }
-  }
-
-  // Sweeping every pivot of [A, b] leaves [-inverse(A), inverse(A) b].
   void invert() {
     const Index size = layout_.size;
-    for (Index k = 0; k + 1 < size; k += 2) sweep_two(k);
-    if (size % 2 == 1) sweep(size - 1, 0, size);
+    // No pivot is below the prior's precision, except by rounding.
+    SymmetricSweep<Width>(scratch_.matrix, size, row_.prior_variance, scratch_.sweep).run();
     const float* matrix = scratch_.matrix.row(0);
     for (Index c = 0; c < size; ++c, matrix += width()) {
       row_.mean[c] = matrix[width() - 1];
@@ -300,21 +250,19 @@ class RowUpdate {
     reduce_per_edge(
         n, step, [&](Index q, Index c) { return Eigen::internal::pabs(factor_gain(q, c)); },
         [](Packet a, Packet b) { return Eigen::internal::pmax(a, b); });
-    alignas(64) float inverse_step[kBlock];
-    alignas(64) Half variance[kBlock], unit[kBlock];
+    alignas(64) float inverse_step[kBlock], unit[kBlock];
 #pragma omp simd
     for (Index q = 0; q < n; ++q) {
-      step[q] = (step[q] + kTiniestGain) * (1 / kLargestCorrection);
-      inverse_step[q] = 1 / step[q];
-      unit[q] = -error_[q] * step[q];
-      variance[q] = message_variance_[q];
+      const float size = (step[q] + kTiniestGain) * (1 / kLargestCorrection);
+      inverse_step[q] = 1 / size;
+      unit[q] = -error_[q] * size;
     }
     Edge* const edges = layout_.messages.edges;
     const Index* number = row_.edge + begin;
     for (Index q = 0; q < n; ++q) {
       Edge* edge = edges + Offset(number[q]) * stride;
       edge->shift = shift[q];
-      edge->variance = variance[q];
+      edge->variance = message_variance_[q];
       edge->unit = unit[q];
       std::int8_t* bytes = correction_of(edge);
       const auto steps = [&](Index c) { return pmul(factor_gain(q, c), broadcast(inverse_step[q])); };

@@ -18,7 +18,8 @@ void insertion_sort(const OrderedProx::Member* from, Index n, OrderedProx::Membe
 
 }  // namespace
 
-// Forces are spread smoothly, so dealing them into even buckets leaves little for an insertion sort.
+// The forces have a smooth distribution, so sorting them into even buckets leaves little for an insertion
+// sort.
 void OrderedProx::sort_by_force(Index begin, Index end, double lowest, double highest) {
   Member* run = members_.data() + begin;
   const Index n = end - begin, n_buckets = n;
