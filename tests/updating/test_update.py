@@ -47,7 +47,7 @@ def test_a_wave_of_bad_ratings_moves_the_item_as_far_as_a_refit(model, raters):
     pairs = pd.DataFrame({"user": np.where(raters < 1000, raters, -1), "item": item})
     before, for_known = model.predict(pairs).mean(), model.predict(everybody_on(item)).mean()
     after = model.update(wave).predict(pairs).mean()
-    assert model.predict(everybody_on(item)).mean() < for_known - (1 if raters.max() < 1000 else 0.3)
+    assert model.predict(everybody_on(item)).mean() < for_known - (1 if raters.max() < 1000 else 0.5)
     refit = FusedRecommender().fit(model.training_ratings(), item_features=FILMS.items)
     drop = before - refit.predict(pairs).mean()
     assert drop > 0.5 and before - after == pytest.approx(drop, rel=0.5)

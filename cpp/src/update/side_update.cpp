@@ -20,7 +20,10 @@ float left_out_slope(const FactorModel& model, const Dataset& data, Index rating
 // An update learns no variances, so a small one would hold an offset back against any evidence. This stands
 // in for a heavy tail: an offset that the ratings move by over three standard errors may move nearly that
 // far.
-float least_offset_variance(const Panel& sums, const float* prior_mean, Index size) {
+float least_offset_variance(const RowScratch& row, const float* prior_mean, Index size) {
+  constexpr Index kFewest = 10;  // Fewer new ratings may as well be the doing of the other side.
+  if (row.n_edges < kFewest) return 0;
+  const Panel& sums = row.matrix;
   const float curvature = sums(0, 0), slope = sums(0, sums.width() - 1) - dot(sums.row(0), prior_mean, size);
   return curvature > 0 ? (square(slope / curvature) - 9 / curvature) / 4 : 0;
 }
@@ -151,7 +154,7 @@ void SideUpdate::update_rows(const SideUpdate& other, NewEdges& batch) {
     float* matrix = scratch.row.matrix.row(0);
     std::transform(scratch.held.begin(), scratch.held.end(), matrix, matrix, std::plus<>());
     prior_variance_(k, 0) =
-        std::max(prior_variance_(k, 0), least_offset_variance(scratch.row.matrix, prior_mean_.row(k), size_));
+        std::max(prior_variance_(k, 0), least_offset_variance(scratch.row, prior_mean_.row(k), size_));
     solve_row(layout, problem, scratch.row);
     leave_out_edges(layout, problem, scratch.row);
     std::copy_n(mean_.row(row), size_, side_.mean.row(row));
