@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <tuple>
 
 #include "data/limits.h"
 #include "linalg/sparse.h"
@@ -41,8 +42,9 @@ FeatureScaling::FeatureScaling(const Matrix& raw, const std::vector<Index>& rate
       if (standardize) scale[c] = kInfinity;
       continue;
     }
-    const auto [lowest, highest] = std::minmax_element(seen.begin(), seen.end());
-    const double low = *lowest, gap = *highest - low, n = count(seen);
+    double low, high;
+    std::tie(low, high) = range_of(seen);
+    const double gap = high - low, n = count(seen);
     double offset = 0, variance = 0;
     for (const double value : seen) offset += (value - low) / n;
     mean[c] = low + offset;
@@ -53,8 +55,8 @@ FeatureScaling::FeatureScaling(const Matrix& raw, const std::vector<Index>& rate
       continue;
     }
     for (const double value : seen) variance += square((value - mean[c]) / gap) / n;
-    const bool two_valued = std::all_of(seen.begin(), seen.end(),
-                                        [&, high = *highest](double v) { return v == low || v == high; });
+    const bool two_valued =
+        std::all_of(seen.begin(), seen.end(), [&](double v) { return v == low || v == high; });
     scale[c] = two_valued ? gap : gap * std::sqrt(variance);
   }
 }

@@ -3,8 +3,8 @@
 // With the items' factors v fixed and centred, the taste vector is nearly a ridge regression of e, the
 // ratings less all other terms. Its prediction for item j is a weighted sum of them:
 //
-//   sum_l v_j' H^-1 v_l e_l / noise_l,       H = (covariance of all users' tastes)^-1 + sum_l v_l v_l' /
-//   noise_l.
+//   sum_l v_j' H^-1 v_l e_l / noise_l,
+//   H = (covariance of all users' tastes)^-1 + sum_l v_l v_l' / noise_l.
 //
 // The real vector also draws on the user's features and on what they chose to rate, so the sum is not all of
 // it.

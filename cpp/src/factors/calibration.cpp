@@ -14,6 +14,7 @@ constexpr Index kRatingsPerChunk = 1 << 14;
 constexpr Index kResidualSample = 50'000, kColdSample = 4'000;
 constexpr Index kMostBands = 10, kFewestPerBand = 500;
 constexpr double kSquareAt90 = 2.705543;  // The 90% point of a squared standard normal.
+// About this many parameters are fitted to all ratings at once: the mean, the noise and the other variances.
 constexpr float kSharedParameters = 6;
 constexpr double kCovered = 0.9;
 // The quantile of few distinct residuals says little, so the gain stays this near to their mean square.
@@ -148,8 +149,7 @@ void calibrate(const Dataset& data, FactorModel& model, Execution& execution) {
   fit_gains(data, model, execution);
   model.cold_overlap = cold_overlap(model);
   fit_cold_gains(data, model, execution);
-  // The mean, the noise and the other variances have seen the left-out ratings, which matters if those are
-  // few.
+  // The shared parameters have seen the left-out ratings, which matters if those are few.
   const float optimism = 1 + 2 * kSharedParameters / float(data.size());
   model.scale.variance_gain *= optimism;
   for (float& gain : model.cold_gains) gain *= optimism;

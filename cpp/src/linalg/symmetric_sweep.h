@@ -1,4 +1,4 @@
-// Inverts a small positive definite matrix in place, by sweeping its pivots (Goodnight, 1979). Sweeping all
+// Inverts a small positive definite matrix in place, by sweeping its pivots. Sweeping all
 // of [A, b] leaves [-inverse(A), inverse(A) b]. For *.simd.cpp files only.
 #pragma once
 

@@ -48,9 +48,10 @@ struct PairSample {
   Buffer<float> implied;
 };
 
-// Tests every pair of items with enough common raters. Returns those with a q-value of at most `fdr`, sorted.
 // Predictions take out what the factors imply by themselves, and so need no background in the null.
 enum class Null { zero, background };
+
+// Tests every pair of items with enough common raters. Returns those with a q-value of at most `fdr`, sorted.
 std::vector<LinkTest> test_links(const FactorModel& factors, const PairSample& sample, double fdr, Null null,
                                  Execution& execution);
 

@@ -40,9 +40,8 @@ class IdIndex:
                 is_used = np.zeros(top + 1, dtype=bool)
                 is_used[numbers] = True
                 used = np.flatnonzero(is_used).astype(np.int64)
-                return cls(pd.Index(used.astype(numbers.dtype)), used), (
-                    is_used.cumsum(dtype=np.int32) - 1
-                ).take(numbers)
+                position_of_id = is_used.cumsum(dtype=np.int32) - 1
+                return cls(pd.Index(used.astype(numbers.dtype)), used), position_of_id.take(numbers)
         codes, written = _distinct(column, what)
         keys, first, rank = np.unique(_keys_of(written), return_index=True, return_inverse=True)
         if len(keys) < len(written):  # an id came in two types, and neither has the better claim
